@@ -1,0 +1,155 @@
+"""What the focal weight does on average (F4 to F6)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tailmiss.numeric import domain
+from tailmiss.numeric.domain import Floats, Real
+from tailmiss.numeric.elementwise import one_by_one
+
+Method = Literal["grpo", "dr_grpo", "rloo", "maxrl"]
+METHODS: tuple[Method, ...] = get_args(Method)
+MAX_GROUP_SIZE = 2**32
+
+
+def check_method(method: str) -> None:
+    if method not in METHODS:
+        raise domain.invalid("method", method, f"one of {', '.join(METHODS)}")
+
+
+def _gammas(gamma: ArrayLike) -> Floats:
+    gammas = domain.as_floats("gamma", gamma, "a finite gamma >= 0")
+    domain.require(gammas >= 0, "gamma", gammas, "a finite gamma >= 0")
+    return gammas
+
+
+def _sizes(n: ArrayLike) -> Floats:
+    sizes = domain.as_group_sizes(n)
+    domain.require(sizes <= MAX_GROUP_SIZE, "n", np.asarray(n), f"an integer from 1 to {MAX_GROUP_SIZE:,}")
+    return sizes
+
+
+def _tabulate(function: Callable[..., float], **arrays: Floats) -> Real:
+    with np.errstate(all="ignore"):
+        return domain.unwrap(one_by_one(function, **arrays).astype(np.float64))
+
+
+def _binomial(n: float, hit: float, miss: float) -> tuple[Floats, Floats]:
+    """The counts that matter and their probabilities, for n trials at odds of hit to miss.
+
+    Ratios of neighbouring terms are multiplied outwards from the mode and then normalised. Log-gamma
+    would lose a digit for each digit of n. Terms beyond the window are below 1e-320.
+    """
+    share = hit / (hit + miss)
+    mode = min(math.floor((n + 1) * share), n)
+    reach = math.ceil(40 * math.sqrt(n * share * (1 - share))) + 600
+    above = np.arange(mode + 1, min(n, mode + reach) + 1, dtype=np.float64)
+    below = np.arange(mode - 1, max(0, mode - reach) - 1, -1, dtype=np.float64)
+    rising = np.cumprod((n - above + 1) / above * np.divide(hit, miss))
+    falling = np.cumprod((below + 1) / (n - below) * np.divide(miss, hit))
+    weights = np.concatenate([falling[::-1], [1.0], rising])
+    return np.concatenate([below[::-1], [mode], above]), weights / weights.sum()
+
+
+def _focal(correct: Floats, n: float, gamma: float) -> Floats:
+    """(1 - correct/n)^gamma for correct < n, without rounding the base next to 1."""
+    return np.exp(gamma * np.where(2 * correct < n, np.log1p(-correct / n), np.log((n - correct) / n)))
+
+
+def effective_weight(
+    n: ArrayLike,
+    mu: ArrayLike,
+    gamma: ArrayLike = 0.0,
+    *,
+    method: Method = "grpo",
+    ddof: int = 1,
+    eps: float = 0.0,
+) -> Real:
+    """The factor w(mu) by which the expected update multiplies the gradient of a prompt's mu (F4).
+
+    Formula: the sum over k < n of Binomial(k; n-1, mu) A(k+1), divided by 1 - mu, where A(X) is a correct
+    rollout's focal-weighted advantage on 0/1 rewards when X of n are correct. `ddof` (0 or 1) picks GRPO's
+    standard deviation; `eps` is added to it, and to MaxRL's mean. Domain: integer 1 <= n <= 2^32,
+    0 <= mu <= 1 (the ends are limits) and gamma >= 0. Relative error at most 1e-12 up to n = 2^17.
+
+    >>> round(effective_weight(8, 0.3, method="dr_grpo"), 12)
+    0.875
+    >>> round(effective_weight(2**17, 0.25, 0.5), 3)  # the slope of 2 sqrt(mu)
+    2.0
+    """
+    check_method(method)
+    ddof, eps = domain.as_integer("ddof", ddof, least=0, most=1), domain.as_float("eps", eps, least=0)
+    mus = domain.as_floats("mu", mu, domain.MU_RANGE)
+    domain.check_masses(mus)
+
+    def weight(n: float, mu: float, gamma: float) -> float:
+        if n == 1:
+            return 0.0
+        # Every advantage has the factor 1 - X/n, which turns Binomial(n-1)/(1-mu) into Binomial(n-2).
+        others, chances = _binomial(n - 2, mu, 1 - mu)
+        correct = others + 1
+        divisor: Real = {
+            "grpo": np.sqrt(correct * (n - correct) / (n * (n - ddof))) + eps,
+            "dr_grpo": 1.0,
+            "rloo": (n - 1) / n,
+            "maxrl": correct / n + eps,
+        }[method]
+        return (n - 1) / n * float(np.sum(chances * _focal(correct, n, gamma) / divisor))
+
+    return _tabulate(weight, n=_sizes(n), mu=mus, gamma=_gammas(gamma))
+
+
+def focal_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, gamma: ArrayLike) -> Real:
+    """The mean of the focal weight times the indicator of a tail miss (F5): how hard missing groups push.
+
+    Formula: the sum over 0 < k < n of Binomial(k; n, mu) (1 - tau/mu)^k (1 - k/n)^gamma. At gamma = 0 it is
+    `tail_miss`; gamma does not change how often a tail miss occurs. Domain: that of `tail_miss`, with
+    n <= 2^32 and gamma >= 0. Relative error at most 1e-12 up to n = 2^17, for results above 1e-300.
+
+    >>> round(focal_tail_miss(2, 0.5, 0.25, 1), 12)
+    0.125
+    """
+    mus, taus = domain.as_floats("mu", mu, domain.MU_RANGE), domain.as_floats("tau", tau, domain.TAU_RANGE)
+    domain.broadcast_shape(mu=mus, tau=taus)
+    domain.check_masses(mus, taus)
+
+    def weighted(n: float, mu: float, tau: float, gamma: float) -> float:
+        if tau == mu or mu == 1:
+            return 0.0
+        correct, chances = _binomial(n, mu - tau, 1 - mu)
+        active = (correct > 0) & (correct < n)
+        mean = min(float(np.sum(chances[active] * _focal(correct[active], n, gamma))), 1.0)
+        return math.exp(n * math.log1p(-tau)) * mean
+
+    return _tabulate(weighted, n=_sizes(n), mu=mus, tau=taus, gamma=_gammas(gamma))
+
+
+def learning_rate_factor(gamma: ArrayLike) -> Real:
+    """The factor on GRPO's learning rate that matches F-GRPO's mean update size (F6).
+
+    Formula: (4/sqrt(pi)) Gamma(gamma + 3/2) / Gamma(gamma + 3) (F-GRPO paper, Appendix N). It assumes a large
+    group and mu uniform on [0, 1]. Domain: gamma >= 0. Relative error at most 1e-15, underflow aside.
+
+    >>> round(learning_rate_factor(0.5), 3)
+    0.679
+    """
+    from tailmiss.numeric.multiprecision import precision
+
+    def factor(gamma: float) -> float:
+        with precision(96 + max(0, math.frexp(gamma)[1])) as ctx:
+            exact = ctx.mpf(float(gamma))
+            return float(4 / ctx.sqrt(ctx.pi) * ctx.exp(ctx.loggamma(exact + 1.5) - ctx.loggamma(exact + 3)))
+
+    return _tabulate(factor, gamma=_gammas(gamma))
+
+
+def large_group_advantages(mu: Floats, gamma: float) -> tuple[Floats, Floats]:
+    """g |A| of a correct and of an incorrect rollout under GRPO, when X/n is mu."""
+    weight, odds = (1 - mu) ** gamma, np.sqrt(mu / (1 - mu))
+    return weight / odds, weight * odds
