@@ -1,0 +1,114 @@
+"""Intervals that hold at any sample size, and the verdicts drawn from them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tailmiss.numeric import domain
+from tailmiss.numeric.domain import Floats
+
+Verdict = Literal["holds", "refuted", "undecided"]
+
+FALSE_ALARM = 1e-8
+SAMPLES = 200_000
+MAX_SAMPLES = 10**9
+MIN_EXPECTED_EVENTS = 100
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A measured value with its interval, beside the formula's prediction."""
+
+    name: str
+    estimate: float
+    low: float
+    high: float
+    prediction: float
+    verdict: Verdict
+    samples: int
+    seed: int
+    false_alarm: float
+    """A bound on the chance that a correct prediction is refuted."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much to sample, from which seed, at which false-alarm rate."""
+
+    samples: int
+    seed: int
+    false_alarm: float
+
+    @classmethod
+    def of(cls, samples: int, seed: int, false_alarm: float) -> Plan:
+        rate = domain.as_float("false_alarm", false_alarm)
+        if not 0 < rate < 1:
+            raise domain.invalid("false_alarm", false_alarm, "0 < false_alarm < 1")
+        return cls(
+            domain.as_integer("samples", samples, least=2, most=MAX_SAMPLES),
+            domain.as_integer("seed", seed, least=0),
+            rate,
+        )
+
+    def judge(self, name: str, values: tuple[float, float, float], prediction: float, doubt: str) -> Estimate:
+        """Refuted outside the interval. Inside it, undecided if there is a `doubt`, which says why."""
+        estimate, low, high = map(float, values)
+        verdict: Verdict = "undecided" if doubt else "holds"
+        if not low <= prediction <= high:
+            verdict, doubt = "refuted", "the prediction lies outside the interval"
+        return Estimate(
+            name,
+            estimate,
+            low,
+            high,
+            float(prediction),
+            verdict,
+            self.samples,
+            self.seed,
+            self.false_alarm,
+            doubt,
+        )
+
+
+def judge_count(name: str, events: int, prediction: float, plan: Plan) -> Estimate:
+    """A share of the samples against a probability, with the Clopper-Pearson interval."""
+    from scipy.special import betainccinv, betaincinv
+
+    others, tail = plan.samples - events, plan.false_alarm / 2
+    low = betaincinv(events, others + 1, tail) if events else 0.0
+    high = betainccinv(events + 1, others, tail) if others else 1.0
+    expected = plan.samples * min(prediction, 1 - prediction)
+    doubt = ""
+    if expected < MIN_EXPECTED_EVENTS:
+        what = "the event" if prediction < 0.5 else "its complement"
+        doubt = f"{what} is too rare: {expected:.3g} expected in the sample, and {MIN_EXPECTED_EVENTS} needed"
+    return plan.judge(name, (events / plan.samples, float(low), float(high)), prediction, doubt)
+
+
+class RunningMean:
+    """The mean and variance of a stream of blocks."""
+
+    def __init__(self) -> None:
+        self.count, self.mean, self._squares = 0, 0.0, 0.0
+
+    def add(self, block: Floats) -> None:
+        mean, count = float(block.mean()), self.count + block.size
+        gap = mean - self.mean
+        self._squares += float(np.sum((block - mean) ** 2)) + gap**2 * self.count * block.size / count
+        self.mean += gap * block.size / count
+        self.count = count
+
+    @property
+    def variance(self) -> float:
+        return self._squares / (self.count - 1)
+
+
+def bernstein_radius(variance: float, width: float, plan: Plan) -> float:
+    """The two-sided empirical Bernstein bound (Maurer and Pontil, 2009) for values in a range of `width`."""
+    log_term = math.log(4 / plan.false_alarm)
+    return math.sqrt(2 * variance * log_term / plan.samples) + 7 * width * log_term / (3 * (plan.samples - 1))
