@@ -1,0 +1,1 @@
+"""One file for each claim of the theory. Each defines `CLAIM`."""

@@ -1,0 +1,42 @@
+"""F6: the learning-rate factor that matches the mean update size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common
+from tailmiss.claims.catalog.common import eq, sequence
+from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.numeric.weights import learning_rate_factor
+from tailmiss.symbolic.symbols import gamma
+
+mu = sp.Symbol("mu", positive=True)
+size = sequence("I(#1)")
+_CONSTANT = 4 / sp.sqrt(sp.pi) * sp.gamma(gamma + sp.Rational(3, 2))
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("the ratio of the integrals", f["factor"])
+    points = [{gamma: g} for g in (0, 0.5, 1, 2, 7.3, 100)]
+    yield Agreement("tailmiss.learning_rate_factor", f["factor"].rhs, learning_rate_factor, (gamma,), points, 1e-15)
+
+
+CLAIM = Claim(
+    "F6",
+    "Matched learning rate",
+    source=f"{common.PAPER}, Appendix N",
+    scope="every gamma >= 0, in the large-N model",
+    setting="I(gamma) is taken as the mean update size: this assumes large N and mu uniform on [0, 1].",
+    hypotheses=(sp.Ge(gamma, 0, evaluate=False),),
+    notation={size(gamma): sp.Integral(sp.sqrt(mu) * (1 - mu) ** (gamma + sp.S.Half), (mu, 0, 1))},
+    statement={"factor": eq(size(gamma) / size(0), _CONSTANT / sp.gamma(gamma + 3))},
+    proof=("Both integrals are Euler beta functions. Write them through the gamma function and cancel.",),
+    checks=_checks,
+    twin=Twin(
+        "the denominator is Gamma(gamma + 2)",
+        {"factor": eq(size(gamma) / size(0), _CONSTANT / sp.gamma(gamma + 2))},
+    ),
+)

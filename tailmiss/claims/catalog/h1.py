@@ -1,0 +1,99 @@
+"""H1 (Lemma H.1): the sampled mass, given the correct count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common
+from tailmiss.claims.catalog.common import eq, quantity, sequence
+from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.inequalities import Induction
+from tailmiss.numeric.exposure import expected_sampled_mass
+from tailmiss.symbolic.groups import Group, correct_count
+from tailmiss.symbolic.symbols import Expr, N, correct, j, k, mu, p, total
+
+a, m = sp.symbols("a m", real=True)
+M = sp.Symbol("M", integer=True, nonnegative=True)
+e = sequence("e(#1, #2, #3)")
+EXPOSURE = {e(a, m, M): a * (1 - (1 - a / m) ** M)}
+SEEN = {
+    "correct": total(correct(j) * e(p(j), mu, k)),
+    "incorrect": total((1 - correct(j)) * e(p(j), 1 - mu, N - k)),
+}
+POINTS = [
+    {**point, k: count, mu: sum(mass * flag for mass, flag in zip(point[p], point[correct], strict=True))}
+    for point in common.GROUPS
+    for count in range(point[N] + 1)
+]
+_MEANS = {
+    "correct": quantity(r"\mathbb{E}[P_{\mathrm{pos}} \mid X = k]"),
+    "incorrect": quantity(r"\mathbb{E}[P_{\mathrm{neg}} \mid X = k]"),
+}
+_THIS, _CORRECT, _WRONG = sp.symbols("this correct wrong")
+
+
+def _derived(flag: Expr, other_correct_mass: Expr) -> Expr:
+    """An action is seen unless the group has k correct rollouts and avoids it."""
+    group = Group({_THIS: p(j), _CORRECT: other_correct_mass}, rest=_WRONG)
+    return total(flag * p(j) * (1 - group.with_count(k, (_CORRECT,), absent=(_THIS,)) / correct_count(k)))
+
+
+def _enumerated(side: int, masses: Sequence[float], flags: Sequence[int], n: int, count: int) -> object:
+    def has_count(group: tuple[int, ...]) -> bool:
+        return sum(flags[action] for action in group) == count
+
+    def seen(group: tuple[int, ...]) -> object:
+        return has_count(group) * sum(Fraction(masses[action]) for action in set(group) if flags[action] == side)
+
+    return common.mean_over_groups(masses, n, seen) / common.mean_over_groups(masses, n, has_count)
+
+
+def _code(field: str, *arguments: Any) -> object:
+    return getattr(expected_sampled_mass(*arguments), field)
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    for field in _MEANS:
+        yield Identity(f"the derived {field} mass is the stated one", f[field], f.given)
+    given = [hypothesis for hypothesis in f.given if hypothesis.free_symbols <= {a, m}]
+    yield Induction("each term grows with its draws", f["grows"], M, given, start=0)
+    for side, field in enumerate(reversed(_MEANS)):
+        formula, arguments = f[field].rhs, (p, correct, N, k)
+        yield Agreement(f"every group enumerated: {field}", formula, partial(_enumerated, side), arguments, POINTS, 0)
+        yield Agreement(f"tailmiss.expected_sampled_mass: {field}", formula, partial(_code, field), arguments, POINTS)
+
+
+CLAIM = Claim(
+    "H1",
+    "Sampled mass given the correct count",
+    source=f"{common.PAPER}, Lemma H.1",
+    scope="every N, every k and any number of actions",
+    setting="N actions are drawn independently from p. c flags the correct ones, whose mass is mu.",
+    hypotheses=(mu > 0, mu < 1, k <= N, a >= 0, a <= m, m > 0),
+    notation=EXPOSURE,
+    derived={
+        _MEANS["correct"]: _derived(correct(j), mu - p(j)),
+        _MEANS["incorrect"]: _derived(1 - correct(j), mu),
+    },
+    statement={
+        **{field: eq(_MEANS[field], SEEN[field]) for field in _MEANS},
+        "grows": e(a, m, M + 1) >= e(a, m, M),
+    },
+    proof=(
+        "Given $X = k$, the correct rollouts are $k$ independent draws from the correct actions, and the incorrect "
+        "ones $N - k$ draws from the rest. An action of mass $a$ on a side of mass $m$ adds $e(a, m, M)$ to the mean "
+        "after $M$ draws. Its base lies between 0 and 1, so it does not fall as $M$ grows. The correct sum therefore "
+        "does not fall with $k$, and the incorrect one does not rise.",
+    ),
+    checks=_checks,
+    twin=Twin(
+        "the draws are not conditioned on being correct",
+        {"correct": eq(_MEANS["correct"], total(correct(j) * e(p(j), 1, k)))},
+    ),
+)

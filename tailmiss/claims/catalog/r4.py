@@ -1,0 +1,57 @@
+"""R4 (Proposition 3.2): the change of the unsampled-correct mass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tailmiss.claims import sampling
+from tailmiss.claims.catalog import common, r3
+from tailmiss.claims.catalog.common import eq, quantity
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.numeric.shift import mass_shift
+from tailmiss.symbolic import derive_unsampled_shift
+from tailmiss.symbolic.symbols import A2, B2, S_R, U2, N, Q_upos, R_c, R_w, U_pos2, eta
+
+_DERIVATION = derive_unsampled_shift()
+_FIELDS = ("direct_drift", "coupling", "delta_unsampled_correct")
+drift, coupling, change = (quantity(_DERIVATION[name].label) for name in _FIELDS)
+_PARTS = {
+    "sampled_correct_gain": (R_c - S_R) * A2,
+    "sampled_incorrect_loss": (R_w - S_R) * B2,
+    "unsampled_baseline": -S_R * U2,
+}
+_DRIFT, _COUPLING = -S_R * U_pos2, -Q_upos * sum(_PARTS.values())
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    for field in _FIELDS:
+        yield Identity(f"the derived {field} is the stated one", f[field])
+    for field in _FIELDS:
+        yield common.tie(mass_shift, field, common.written_out(f[field].rhs))
+    for field, part in _PARTS.items():
+        yield common.tie(mass_shift, field, common.written_out(-eta / N * Q_upos * part))
+
+
+CLAIM = Claim(
+    "R4",
+    "Change of the unsampled-correct mass",
+    source=f"{common.PAPER}, Proposition 3.2",
+    scope="every N, every group and any number of actions",
+    setting=r3.SETTING,
+    notation={U2: common.RELATIONS[U2]},
+    derived={quantity(_DERIVATION[name].label): _DERIVATION[name].expression for name in _FIELDS},
+    statement={
+        "delta_unsampled_correct": eq(change, eta / N * (_DRIFT + _COUPLING)),
+        "direct_drift": eq(drift, eta / N * _DRIFT),
+        "coupling": eq(coupling, eta / N * _COUPLING),
+    },
+    proof=(
+        "Apply R2 to the set of unsampled correct actions, with the step of R1. Their reward is 0, so R2's first "
+        "sum is the drift. Its second sum runs over all actions and splits into the sampled-correct gain, the "
+        "sampled-incorrect loss and the unsampled baseline.",
+    ),
+    checks=_checks,
+    sampler=sampling.unsampled_residuals,
+    twin=Twin("the coupling is dropped", {"delta_unsampled_correct": eq(change, eta / N * _DRIFT)}),
+)

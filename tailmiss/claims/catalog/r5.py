@@ -1,0 +1,57 @@
+"""R5: correct mass can grow while unsampled-correct mass shrinks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common, r3, r4
+from tailmiss.claims.catalog.common import eq
+from tailmiss.claims.checks import Agreement, Cases, Check
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.numeric.shift import mass_shift
+from tailmiss.symbolic import symbols as s
+
+_WITNESS = {**common.one_group((1 / 2, 1 / 4, 1 / 4), (1, 1, 0), (0, 2)), s.eta: 1}
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    for name in ("signs", "delta_correct", "delta_unsampled_correct"):
+        yield Cases(f"the witness: {name}", f[name], [_WITNESS], f.given)
+    for name in ("delta_correct", "delta_unsampled_correct"):
+        yield Agreement(
+            f"tailmiss.mass_shift: {name}",
+            f[name].rhs,
+            lambda *policy, name=name: getattr(mass_shift(*policy), name),
+            (s.p, s.correct, common.GROUP),
+            [_WITNESS],
+        )
+
+
+CLAIM = Claim(
+    "R5",
+    "Correct mass grows while its unsampled part shrinks",
+    source=f"{common.PAPER}, Appendix G; the witness is ours",
+    scope="existence, by one witness in exact rationals at N = 2",
+    setting="Three actions, of which the first two are correct. The group holds the first and the third.",
+    hypotheses=(
+        *(eq(s.p(place), sp.Rational(mass)) for place, mass in enumerate(_WITNESS[s.p], 1)),
+        *(eq(symbol, _WITNESS[symbol]) for symbol in (s.N, s.R_c, s.R_w, s.eta)),
+    ),
+    derived={
+        r3.change: common.written_out(r3.CLAIM.derived[r3.change]),
+        r4.change: common.written_out(r4.CLAIM.derived[r4.change]),
+    },
+    statement={
+        "signs": sp.And(r4.change < 0, r3.change > 0),
+        "delta_correct": eq(r3.change, sp.Rational(13, 256)),
+        "delta_unsampled_correct": eq(r4.change, sp.Rational(-5, 256)),
+    },
+    proof=("Put the numbers into R3 and R4. The sampled correct action gains more than the unsampled one loses.",),
+    checks=_checks,
+    twin=Twin(
+        "when correct mass grows, so does its unsampled part",
+        {"signs": sp.Implies(r3.change > 0, r4.change >= 0)},
+    ),
+)

@@ -1,0 +1,96 @@
+"""T8: among active groups, the share of tail misses only falls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common
+from tailmiss.claims.catalog.common import ACTIVE, P, eq, sequence
+from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.inequalities import Induction, Inequality
+from tailmiss.numeric.probability import tail_miss_given_active
+from tailmiss.symbolic.symbols import N, mu, tau
+
+x, y = sp.symbols("x y", real=True)
+R, U, W, u, v = (sequence(tex) for tex in ("R(#1)", "U_{#1}", "W_{#1}", "u_{#1}", "v_{#1}"))
+_ODDS = {x: (mu - tau) / (1 - mu), y: mu / (1 - mu)}
+_MIDDLE = (y - x) * ((1 + x) * U(N) * W(N) + (1 + y) * W(N) + 1)
+_INVARIANTS = ("ratio", "gap", "power gap", "power")
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("the value at N = 2", f["start"], f.given)
+    yield Identity("the ratio in terms of the odds", f["odds"], f.given, lemma=True)
+    yield Inequality("the odds are ordered", f["order"], f.given, lemma=True)
+    # From here on x and y are the unknowns, and R is the right-hand side of the identity just proved.
+    instead = {x: x, y: y, R(N): f.written("odds").rhs}
+    of = {
+        name: f.unfold(f.written(name), instead)
+        for name in (*_INVARIANTS, "order", "positive", "split", "rest", "falls")
+    }
+    given = list(of["order"].args)
+    coordinates = {
+        sp.Symbol(name, real=True): f.unfold(term(N), instead) for name, term in zip("UWuv", (U, W, u, v), strict=True)
+    }
+    invariants = Induction(
+        "the invariants",
+        sp.And(of["positive"], of["ratio"], of["gap"]),
+        N,
+        given,
+        start=2,
+        invariants=[of[name] for name in ("positive", *_INVARIANTS)],
+        hints=[of["split"], of["rest"]],
+        coordinates=coordinates,
+    )
+    yield Inequality("the ratio falls", of["falls"], [*given, N >= 2], using=[invariants], coordinates=coordinates)
+    points = [point for point in common.INTERIOR if point[N] > 1]
+    yield Agreement("tailmiss.tail_miss_given_active", f.unfold(R(N)), tail_miss_given_active, (N, mu, tau), points)
+
+
+CLAIM = Claim(
+    "T8",
+    "Tail miss among active groups",
+    source=common.OURS,
+    scope="every N >= 2",
+    hypotheses=(*common.OPEN, N >= 2),
+    notation={
+        P(N): common.TAIL_MISS,
+        ACTIVE(N): common.ACTIVE_GROUP,
+        **_ODDS,
+        u(N): x ** (N - 1),
+        v(N): y ** (N - 1),
+        U(N): ((1 + x) ** N - x**N - 1) / x,
+        W(N): ((1 + y) ** N - y**N - 1) / y,
+        R(N): P(N) / ACTIVE(N),
+    },
+    statement={"start": eq(R(2), 1 - tau / mu), "falls": R(N + 1) < R(N)},
+    lemmas={
+        "order": sp.And(x > 0, x < y),
+        "odds": eq(R(N), x * U(N) / (y * W(N))),
+        "positive": sp.And(U(N) > 0, W(N) > 0, u(N) > 0, u(N) < v(N)),
+        "ratio": u(N) * W(N) < v(N) * U(N),
+        "gap": W(N) - U(N) <= (y - x) * U(N) * W(N),
+        "power gap": v(N) - u(N) <= (y - x) * (1 + y * W(N)),
+        "power": v(N) <= y * W(N),
+        "split": W(N + 1) - U(N + 1) <= _MIDDLE,
+        "rest": (y - x) * U(N + 1) * W(N + 1) >= _MIDDLE,
+    },
+    proof=(
+        r"Divide above and below by $(1-\mu)^N$:",
+        "odds",
+        "order",
+        "The following hold at $N = 2$, and together they carry over from $N$ to $N + 1$:",
+        "positive",
+        *_INVARIANTS,
+        "The step for the bound on $W - U$ goes through",
+        "split",
+        "rest",
+        "With the denominators cleared, the claim is the sum of the bounds on $uW$ and on $W - U$. So the peak of "
+        "$P$ is wholly due to small groups being inactive.",
+    ),
+    checks=_checks,
+    twin=Twin("the ratio rises", {"falls": R(N + 1) > R(N)}),
+)

@@ -1,0 +1,88 @@
+"""A claim: its formulas, its hypotheses, the checks built from them, and a false twin."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+
+import sympy as sp
+
+from tailmiss.claims.checks import Check
+from tailmiss.claims.sampling import Sampler
+from tailmiss.symbolic.symbols import Expr
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A false variant of a claim, which the claim's own checks have to refute.
+
+    `statement` replaces the formulas of the same names. `hypotheses`, if given, replaces them all.
+    """
+
+    description: str
+    statement: Mapping[str, Expr] = field(default_factory=dict)
+    hypotheses: Sequence[Expr] | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One result. `checks` builds its checks from the formulas, so that it serves the false twin too."""
+
+    id: str
+    title: str
+    _: KW_ONLY
+    statement: Mapping[str, Expr]
+    checks: Callable[[Formulas], Iterable[Check]]
+    twin: Twin
+    hypotheses: Sequence[Expr] = ()
+    source: str = "yours"
+    scope: str = ""
+    """For which N, and on what else, the checks speak."""
+    setting: str = ""
+    """The hypotheses that are words and not formulas."""
+    on_paper: str = ""
+    """The steps that no machine checks."""
+    notation: Mapping[Expr, Expr] = field(default_factory=dict)
+    """Abbreviations, such as `{P(N): ...}`, that the written proof lists."""
+    derived: Mapping[Expr, Expr] = field(default_factory=dict)
+    """Like `notation`, for quantities that SymPy derives and the statement gives a formula for."""
+    lemmas: Mapping[str, Expr] = field(default_factory=dict)
+    proof: Sequence[str] = ()
+    """Paragraphs, with `$...$` for symbols. The name of a lemma stands for its formula."""
+    sampler: Sampler | None = None
+
+    def false_twin(self) -> Claim:
+        hypotheses = self.hypotheses if self.twin.hypotheses is None else self.twin.hypotheses
+        return replace(self, statement={**self.statement, **self.twin.statement}, hypotheses=hypotheses)
+
+
+@dataclass(frozen=True)
+class Formulas:
+    """A claim's formulas with every abbreviation written out. Index by the name of a statement or lemma."""
+
+    claim: Claim
+
+    def __getitem__(self, name: str) -> Expr:
+        return self.unfold(self.written(name))
+
+    @property
+    def given(self) -> list[Expr]:
+        return [self.unfold(hypothesis) for hypothesis in self.claim.hypotheses]
+
+    def written(self, name: str) -> Expr:
+        """The formula as the claim states it."""
+        return {**self.claim.lemmas, **self.claim.statement}[name]
+
+    def unfold(self, formula: Expr, instead: Mapping[Expr, Expr] | None = None) -> Expr:
+        """Write out the abbreviations, with those of `instead` in place of the claim's own."""
+        if isinstance(formula, sp.Eq):
+            return sp.Eq(self.unfold(formula.lhs, instead), self.unfold(formula.rhs, instead), evaluate=False)
+        meanings = {**self.claim.notation, **self.claim.derived, **(instead or {})}
+        formula = sp.sympify(formula)
+        # A definition may use those before it, so the last is written out first.
+        for name, meaning in reversed(meanings.items()):
+            if name.is_Symbol:
+                formula = formula.xreplace({name: meaning})
+            else:
+                formula = formula.replace(name.func, sp.Lambda(name.args, meaning))
+        return formula

@@ -1,0 +1,114 @@
+"""A child process for z3 and SymPy. Both can ignore a time limit, and a process can be killed."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+_Result = TypeVar("_Result")
+_START_SECONDS = 120.0
+
+
+class Undecided(Exception):
+    """A check cannot reach a verdict. The message says why."""
+
+
+def _forward(stream: IO[bytes], messages: queue.Queue[Any], at_end: Callable[[], None]) -> None:
+    """Only the two ends of this private pipe write to it, so its pickles can be trusted."""
+    with suppress(EOFError, OSError, pickle.UnpicklingError), stream:
+        while True:
+            messages.put(pickle.load(stream))
+    at_end()
+
+
+def serve() -> None:
+    """The child's loop. It exits as soon as the parent's end of the pipe closes, even in mid-computation."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    jobs: queue.Queue[bytes] = queue.Queue()
+    threading.Thread(target=_forward, args=(sys.stdin.buffer, jobs, lambda: os._exit(0)), daemon=True).start()
+    reply: tuple[bool, object] = (True, None)
+    while True:
+        pickle.dump(reply, replies)
+        replies.flush()
+        try:
+            function, arguments = pickle.loads(jobs.get())
+            reply = (True, function(*arguments))
+        except Undecided as reason:
+            reply = (False, str(reason))
+        except Exception as error:
+            reply = (False, f"the prover failed: {type(error).__name__}: {error}")
+
+
+class Prover:
+    """Runs functions in the child, each for at most `timeout` seconds. Use it in a `with` block."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self._child: subprocess.Popen[bytes] | None = None
+        self._replies: queue.Queue[Any] = queue.Queue()
+
+    def __enter__(self) -> Prover:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stop()
+
+    def call(self, function: Callable[..., _Result], *arguments: object) -> _Result:
+        """The function's result. Raises `Undecided` if it fails, dies or runs out of time."""
+        try:
+            job = pickle.dumps((function, arguments))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise Undecided(f"the formula cannot be sent to the prover: {error}") from error
+        pipe = (self._child or self._start()).stdin
+        assert pipe is not None
+        with suppress(OSError):  # A dead child shows up as the reply.
+            pickle.dump(job, pipe)
+            pipe.flush()
+        result: _Result = self._receive(self.timeout)
+        return result
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._child = child = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from tailmiss.claims.prover import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # SymPy's order of work follows string hashes, and the solver's running time follows that order.
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONHASHSEED": "0"},
+        )
+        self._replies = queue.Queue()
+        replies = self._replies
+        threading.Thread(target=_forward, args=(child.stdout, replies, lambda: replies.put(None)), daemon=True).start()
+        self._receive(_START_SECONDS)
+        return child
+
+    def _receive(self, seconds: float) -> Any:
+        try:
+            reply = self._replies.get(timeout=min(seconds, threading.TIMEOUT_MAX))
+        except queue.Empty:
+            self._stop()
+            raise Undecided(f"the prover was stopped after {seconds:g} s") from None
+        if reply is None:
+            self._stop()
+            raise Undecided("the prover's process ended unexpectedly")
+        succeeded, value = reply
+        if not succeeded:
+            raise Undecided(value)
+        return value
+
+    def _stop(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.kill()
+            child.wait()
+            with suppress(OSError):
+                assert child.stdin is not None
+                child.stdin.close()

@@ -1,0 +1,116 @@
+"""Written proofs in Markdown and LaTeX. Every displayed formula is printed from the object that is checked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from tailmiss._text import printable
+from tailmiss.claims.claim import Claim
+from tailmiss.symbolic.printing import latex
+
+_Block = tuple[Literal["lead", "text", "math"], str]
+
+_TEX_ESCAPES = {
+    **{char: "\\" + char for char in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+_PREAMBLE = r"""% Compiles as it is. To use it in a paper, load amsmath, amssymb and graphicx there
+% and copy what lies between the two marks.
+\documentclass{article}
+\usepackage[margin=1in]{geometry}
+\usepackage{amsmath,amssymb,graphicx}
+\begin{document}
+\appendix
+% ---- begin appendix
+\begingroup
+\setlength{\parindent}{0pt}
+% A displayed formula, shrunk if it is wider than the line.
+\providecommand{\fitmath}[1]{\[\sbox0{$\displaystyle #1$}%
+  \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\]}
+\section{Proofs}
+"""
+
+
+def _blocks(claim: Claim) -> Iterator[_Block]:
+    """A `lead` is a bold run-in heading. Only the proof's paragraphs may hold inline mathematics."""
+
+    def section(lead: str, words: str, formulas: Iterable[str] = ()) -> Iterator[_Block]:
+        shown = list(formulas)
+        if words or shown:
+            yield "lead", f"{lead}.\n{printable(words)}"
+            yield from (("math", formula) for formula in shown)
+
+    yield from section("Source", claim.source)
+    yield from section("Scope", claim.scope)
+    yield from section("Notation", "", (f"{latex(k)} = {latex(v)}" for k, v in claim.notation.items()))
+    hypotheses = r", \quad ".join(map(latex, claim.hypotheses))
+    yield from section("Hypotheses", claim.setting, filter(None, [hypotheses]))
+    yield from section("Statement", "", map(latex, claim.statement.values()))
+    if claim.proof:
+        yield "lead", "Proof.\n"
+    for paragraph in claim.proof:
+        yield ("math", latex(claim.lemmas[paragraph])) if paragraph in claim.lemmas else ("text", paragraph)
+    yield from section("Not checked by machine", claim.on_paper)
+    changed = [*claim.twin.statement.values(), *(claim.twin.hypotheses or ())]
+    twin = r", \quad ".join(map(latex, changed))
+    yield from section("False twin", f"The same checks have to refute this: {claim.twin.description}.", [twin])
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*\[\]<>$|&#]|(?<!\w)_)", r"\\\1", printable(text))
+
+
+def _tex_text(text: str) -> str:
+    """pdflatex stops at most characters beyond Latin-1, so those are spelled as code points."""
+
+    def escape(char: str) -> str:
+        return _TEX_ESCAPES.get(
+            char, char if char.isascii() or char in "áàâäåçéèêëíïñóôöøúüßÄÉÖÜ" else f"[U+{ord(char):04X}]"
+        )
+
+    return "".join(map(escape, printable(text)))
+
+
+def _split_math(paragraph: str) -> Iterator[tuple[bool, str]]:
+    return ((bool(place % 2), part) for place, part in enumerate(re.split(r"\$([^$]+)\$", paragraph)))
+
+
+def to_markdown(claim: Claim) -> str:
+    """The claim and its proof as a page that GitHub renders."""
+    parts = [f"# {_markdown_text(f'{claim.id}. {claim.title}')}"]
+    for kind, content in _blocks(claim):
+        if kind == "math":
+            parts.append(f"```math\n{content}\n```")
+        elif kind == "lead":
+            lead, words = content.split("\n")
+            parts.append(f"**{lead}** {_markdown_text(words)}".rstrip())
+        else:
+            parts.append("".join(f"$`{p}`$" if math else _markdown_text(p) for math, p in _split_math(content)))
+    return "\n\n".join(parts) + "\n"
+
+
+def to_latex(claims: Iterable[Claim], verdicts: Iterable[str] | None = None) -> str:
+    """The claims and their proofs as one LaTeX document, with each claim's verdict if `verdicts` gives them."""
+    claims = list(claims)
+    parts = [_PREAMBLE]
+    for claim, verdict in zip(claims, verdicts or [""] * len(claims), strict=True):
+        parts.append(f"\n\\subsection{{{_tex_text(f'{claim.id}. {claim.title}')}}}")
+        if verdict:
+            parts.append(f"\\textbf{{Verdict of the checks.}} {_tex_text(verdict)}")
+        for kind, content in _blocks(claim):
+            if kind == "math":
+                parts.append(f"\\fitmath{{{content}}}")
+            elif kind == "lead":
+                lead, words = content.split("\n")
+                parts.append(f"\n\\smallskip\\textbf{{{lead}}} {_tex_text(words)}".rstrip())
+            else:
+                parts.append("".join(f"${p}$" if math else _tex_text(p) for math, p in _split_math(content)))
+    return "\n".join(parts) + "\n\\endgroup\n% ---- end appendix\n\\end{document}\n"
