@@ -1,0 +1,26 @@
+"""Figures. Each is an object that holds its parameters, with `rows`, `draw(axes)` and `save(path)`.
+
+See docs/figures.md.
+"""
+
+from tailmiss.plots.curves import Curves
+from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
+from tailmiss.plots.gallery import NAMES, figure
+from tailmiss.plots.peak_map import PeakMap
+from tailmiss.plots.plot import Plot
+from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
+from tailmiss.plots.style import VENUES
+
+__all__ = [
+    "NAMES",
+    "VENUES",
+    "Advantages",
+    "Curves",
+    "EffectiveWeight",
+    "FocalTailMiss",
+    "MassShiftTerms",
+    "MonteCarlo",
+    "PeakMap",
+    "Plot",
+    "figure",
+]

@@ -1,0 +1,55 @@
+"""The named figures, with the parameters of the published set."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from typing import Any
+
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+from tailmiss.plots.curves import Curves
+from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
+from tailmiss.plots.peak_map import PeakMap
+from tailmiss.plots.plot import Plot
+from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
+
+_FIGURES: dict[str, Any] = {
+    "fig1a": Curves(0.3, rho=(0.05, 0.1, 0.2)),
+    "fig3": Curves((0.8, 0.5, 0.2), rho=(0.01, 0.05, 0.1, 0.2), n=range(1, 513)),
+    "fig4": Advantages(),
+    "fig5": Curves(0.64, tau=6.3e-5, n=range(1, 2**17 + 1)),
+    "peak-map": PeakMap(),
+    "monte-carlo": MonteCarlo(rho=(0.05, 0.1, 0.2)),
+    "mass-shift": MassShiftTerms(),
+    "effective-weight": EffectiveWeight(),
+    "focal-tail-miss": FocalTailMiss(rho=0.05),
+}
+NAMES = tuple(_FIGURES)
+
+
+def canonical(name: str) -> str:
+    """The figure's own name. The paper's figures also answer to their numbers: `1a` is `fig1a`."""
+    found = re.sub(r"^(fig(ure)?-?)?(?=\d)", "fig", name.lower().replace("_", "-"))
+    if found not in _FIGURES:
+        raise DomainError(f"there is no figure {domain.show(name)}: the figures are {', '.join(NAMES)}")
+    return found
+
+
+def parameters(name: str) -> list[str]:
+    return [field.name for field in dataclasses.fields(_FIGURES[canonical(name)])]
+
+
+def figure(name: str, **changes: Any) -> Plot:
+    """A named figure, with any of its parameters changed. A tau replaces the figure's rho, and the reverse.
+
+    >>> figure("1a", mu=0.5, tau=0.25).rows[1]["is_peak"]
+    False
+    """
+    known = parameters(name)
+    if unknown := [key for key in changes if key not in known]:
+        raise DomainError(f"{canonical(name)} has no parameter {unknown[0]}: it takes {', '.join(known)}")
+    if "rho" in known and changes.keys() & {"tau", "rho"}:
+        changes = {"tau": None, "rho": None, **changes}
+    result: Plot = dataclasses.replace(_FIGURES[canonical(name)], **changes)
+    return result

@@ -1,0 +1,152 @@
+"""What every figure shares: data first, then drawing on any axes, then export."""
+
+from __future__ import annotations
+
+import io
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from tailmiss._files import prepare_file, write_atomically
+from tailmiss._text import to_csv
+from tailmiss.errors import DomainError, LimitError
+from tailmiss.numeric import domain
+from tailmiss.plots.style import MAX_LINES, Page
+
+Row = dict[str, Any]
+FORMATS = ("pdf", "svg", "png")
+_UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_LEAST_PANEL_WIDTH = 1.5
+_MAX_PANELS = 12
+
+
+def format_of(path: Path) -> str:
+    """The image format that the file name asks for."""
+    if (suffix := path.suffix.lower().lstrip(".")) not in FORMATS:
+        raise DomainError(f"cannot tell the format of {str(path)!r}: end the name in .pdf, .svg or .png")
+    return suffix
+
+
+def several(name: str, value: Any, most: int = MAX_LINES) -> tuple[Any, ...]:
+    """One value or a sequence of them as a tuple, with no more than a figure can show."""
+    values = tuple(value) if isinstance(value, range) or np.ndim(value) else (value,)
+    if not values:
+        raise DomainError(f"{name} is empty: need at least one value")
+    if len(values) > most:
+        raise LimitError(f"{name} has {len(values):,} values, and this figure can show {most:,}")
+    return values
+
+
+def one(name: str, value: Any) -> Any:
+    """A value that may have come as a list of one."""
+    return several(name, value, 1)[0]
+
+
+def column(rows: Sequence[Row], key: str) -> domain.Floats:
+    return np.array([math.nan if row[key] is None else float(row[key]) for row in rows])
+
+
+def split(rows: Sequence[Row], *keys: str) -> Iterator[tuple[int, list[Row]]]:
+    """The rows that share values for the keys, numbered in order of appearance."""
+    parts: dict[tuple[Any, ...], list[Row]] = {}
+    for row in rows:
+        parts.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return enumerate(parts.values())
+
+
+class Plot(ABC):
+    """A figure's parameters. The drawing uses nothing but `rows`, so the CSV holds all that is shown."""
+
+    caption: ClassVar[str]
+    panel_height: ClassVar[float] = 1.9
+    most_columns: ClassVar[int] = 4
+
+    @abstractmethod
+    def _compute(self) -> list[Row]: ...
+
+    @abstractmethod
+    def _draw(self, axes: Sequence[Axes]) -> None: ...
+
+    @property
+    def panels(self) -> int:
+        """How many axes `draw` needs."""
+        return 1
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The data, one record a point."""
+        return self._compute()
+
+    def csv(self) -> str:
+        header = list(dict.fromkeys(key for row in self.rows for key in row))
+        return to_csv(header, (map(row.get, header) for row in self.rows))
+
+    def draw(self, axes: Axes | Sequence[Axes], *, legend: bool = True) -> None:
+        """Draw on your own axes, one for each panel, in your own fonts. No global setting is changed."""
+        given = [axes] if isinstance(axes, Axes) else list(np.ravel(np.asarray(axes, dtype=object)))
+        if len(given) != self.panels:
+            raise DomainError(f"{len(given)} axes were given, and this figure has {self.panels} panels")
+        self._draw(given)
+        if legend and (entries := _entries(given)):
+            given[0].legend(entries.values(), entries.keys())
+
+    def _figure(self, page: Page) -> Figure:
+        if self.panels > _MAX_PANELS:
+            raise LimitError(f"this figure would have {self.panels} panels, and the limit is {_MAX_PANELS}")
+        width = page.column if self.panels == 1 else page.text
+        down = math.ceil(self.panels / min(self.most_columns, int(width / _LEAST_PANEL_WIDTH)))
+        across = math.ceil(self.panels / down)
+        height = self.panel_height * down + 0.2 * max(0.0, width / across - 3.25)
+        figure = Figure(figsize=(width, height), layout="constrained")
+        FigureCanvasAgg(figure)
+        axes = [figure.add_subplot(down, across, place + 1) for place in range(self.panels)]
+        self._draw(axes)
+        if entries := _entries(axes):
+            # Above the axes the legend can cover no data. The figure grows to make room for it.
+            for rows in range(1, len(entries) + 1):
+                columns = math.ceil(len(entries) / rows)
+                legend = figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
+                box = legend.get_window_extent()
+                if box.width <= 0.98 * figure.bbox.width or columns == 1:
+                    break
+                legend.remove()
+            figure.set_figheight(round(height + box.height / figure.dpi, 2))
+        return figure
+
+    def render(self, format: str = "pdf", *, venue: str = "icml") -> bytes:
+        """The finished figure at the venue's width. The same parameters give the same bytes."""
+        if format not in FORMATS:
+            raise domain.invalid("format", format, f"one of {', '.join(FORMATS)}")
+        page, buffer = Page.of(venue), io.BytesIO()
+        with matplotlib.rc_context(page.rc()):
+            self._figure(page).savefig(buffer, format=format, metadata=_UNDATED[format])
+        return buffer.getvalue()
+
+    def save(self, path: str | PathLike[str], *, venue: str = "icml", data: bool = True) -> None:
+        """Write the figure in the format that its name asks for and, with `data`, its CSV beside it."""
+        target = Path(path)
+        format, table = format_of(target), target.with_suffix(".csv")
+        for output in (target, table) if data else (target,):
+            prepare_file(output)
+        write_atomically(target, self.render(format, venue=venue))
+        if data:
+            write_atomically(table, self.csv())
+
+    def _repr_png_(self) -> bytes:
+        return self.render("png")
+
+
+def _entries(axes: Sequence[Axes]) -> dict[str, Any]:
+    """The legend's handles by label, each label once."""
+    pairs = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in axes)
+    return {label: handle for pair in pairs for handle, label in pair}
