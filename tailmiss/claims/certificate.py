@@ -11,6 +11,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from tailmiss.symbolic.symbols import Expr
@@ -45,7 +46,6 @@ def _products(facts: Sequence[_Fact], degree: int) -> Iterator[_Fact]:
 def supporting_products(premises: Sequence[Expr], goal: Expr) -> list[Expr]:
     """Inequalities that follow from the premises by multiplication; empty if no certificate is found."""
     from scipy.optimize import linprog
-    from scipy.sparse import dok_array
 
     margins = {
         m: isinstance(premise, sp.Gt | sp.Lt) for premise in premises if (m := _margin(premise)) is not None and m != 0
@@ -56,13 +56,13 @@ def supporting_products(premises: Sequence[Expr], goal: Expr) -> list[Expr]:
     facts = list(zip(polynomials, margins.values(), strict=True))
     products = list(itertools.islice(_products(facts, _degree(target)), _MAX_PRODUCTS))
     rows = {monomial: row for row, monomial in enumerate({*target, *(m for p, _ in products for m in p)})}
-    matrix = dok_array((len(rows), len(products)))
+    matrix = np.zeros((len(rows), len(products)))
     for column, (product, _) in enumerate(products):
         for monomial, coefficient in product.items():
             matrix[rows[monomial], column] = float(coefficient)
     totals = [float(target.get(monomial, ring.domain.zero)) for monomial in rows]
-    found = linprog([1.0] * len(products), A_eq=matrix.tocsr(), b_eq=totals)
-    if not found.success:
+    found = linprog([1.0] * len(products), A_eq=matrix, b_eq=totals)
+    if not found.success or found.x is None:
         return []
     used = (fact for fact, weight in zip(products, found.x, strict=True) if weight > 1e-9)
     return [(sp.Gt if strict else sp.Ge)(product.as_expr(), 0, evaluate=False) for product, strict in used]

@@ -49,7 +49,7 @@ def _enumerated(field: str, *values: Any) -> object:
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
-    flags = {m(i, j): (1 - sampled(i)) * sampled(j), h(j): sampled(j)}
+    flags: dict[Expr, Expr] = {m(i, j): (1 - sampled(i)) * sampled(j), h(j): sampled(j)}
     for field, change in _PER_GROUP.items():
         yield Identity(f"{field} of one group, in flags", eq(change, f.unfold(f.written(field).rhs, flags)))
     group = Group({_I: p(i), _J: p(j)}, rest=_OTHER)

@@ -1,0 +1,60 @@
+"""The command line. Nothing else in the package prints."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+import tailmiss
+from tailmiss._text import printable
+from tailmiss.cli import curve, figures, peak, verify
+from tailmiss.errors import TailmissError
+
+_HELP = """How often a group of rollouts misses a rare correct solution, and what that does to the policy.
+
+Run `tailmiss COMMAND --help` for examples. Exit status: 0 for success, 1 for a failed check, 2 for bad input.
+"""
+_COMMANDS: tuple[Callable[..., int | None], ...] = (curve.curve, peak.peak, verify.verify, figures.figures)
+
+
+def _app() -> App:
+    app = App(
+        name="tailmiss",
+        help=_HELP,
+        help_format="markdown",
+        version=tailmiss.__version__,
+        default_parameter=Parameter(negative=()),
+    )
+    for place, command in enumerate(_COMMANDS):
+        app.command(command, sort_key=place)
+    return app
+
+
+def _fail(message: object, status: int = 2) -> int:
+    print(f"tailmiss: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _app()(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        sys.stdout.flush()
+    except (CycloptsError, TailmissError) as error:
+        return _fail(error)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except MemoryError:
+        return _fail("out of memory")
+    except OSError as error:
+        # Python flushes stdout again on exit, which would fail a second time.
+        if error.filename is None:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141 if isinstance(error, BrokenPipeError) else _fail(error)
+    return int(status or 0)

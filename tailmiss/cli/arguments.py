@@ -1,0 +1,78 @@
+"""Flags as exact numbers and lists."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from tailmiss.errors import DomainError, LimitError
+from tailmiss.numeric import curve, domain, exact
+
+Format = Literal["table", "json", "csv"]
+Venue = Literal["icml", "neurips", "iclr", "slides"]
+MAX_ROWS = 2**20
+_MAX_SETTINGS = 100_000
+
+
+def items(name: str, text: str) -> list[str]:
+    """The entries of a list such as `2,4,8`."""
+    parts = [part.strip() for part in text.split(",")]
+    if not all(parts):
+        raise domain.invalid(name, text, "a value, or values with one comma between them")
+    return parts
+
+
+def integer(name: str, text: str, *, least: int = 1) -> int:
+    need = f"an integer {name} >= {least}"
+    value = exact.as_fraction(name, text, need)
+    if value.denominator != 1 or value < least:
+        raise domain.invalid(name, text, need)
+    return value.numerator
+
+
+def integers(name: str, text: str, *, least: int = 1, most_values: int = MAX_ROWS) -> Sequence[int]:
+    """A list of integers and inclusive ranges, such as `2,4,8` or `1..512`."""
+    spans = []
+    for item in items(name, text):
+        first, dots, last = item.partition("..")
+        if dots and not (first and last and last[0] != "."):
+            raise domain.invalid(name, item, "a range with both ends, such as 1..512")
+        spans.append(range(integer(name, first, least=least), integer(name, last or first, least=least) + 1))
+        if not spans[-1]:
+            raise domain.invalid(name, item, "a range that rises, such as 1..512")
+    if (count := sum(span.stop - span.start for span in spans)) > most_values:
+        raise LimitError(f"{name} = {domain.show(text)} has {domain.show(count)} values: the limit is {most_values:,}")
+    return spans[0] if len(spans) == 1 else [value for span in spans for value in span]
+
+
+def fractions(name: str, text: str) -> list[Fraction]:
+    return [exact.as_fraction(name, item, "a finite number") for item in items(name, text)]
+
+
+def floats(name: str, text: str) -> list[float]:
+    """Numbers rounded to float64. One that would become 0 or infinite is refused."""
+    return [domain.as_float(name, value) for value in fractions(name, text)]
+
+
+def flags(name: str, text: str) -> list[bool]:
+    words = {"1": True, "true": True, "0": False, "false": False}
+    for item in (found := items(name, text)):
+        if item.lower() not in words:
+            raise domain.invalid(name, item, "1 or 0 for each entry")
+    return [words[item.lower()] for item in found]
+
+
+def settings(mu: str, tau: str | None, rho: str | None) -> list[curve.Setting]:
+    """Every mu with every tau or rho."""
+    if (tau is None) == (rho is None):
+        raise DomainError("give either --tau, the rare subset's mass, or --rho, its share of mu")
+    mus = items("mu", mu)
+    taus, rhos = (None if text is None else items(name, text) for name, text in (("tau", tau), ("rho", rho)))
+    if (count := len(mus) * len(taus or rhos or ())) > _MAX_SETTINGS:
+        raise LimitError(f"these lists make {count:,} pairs, and the limit is {_MAX_SETTINGS:,}")
+    return curve.settings(mus, taus, rhos)
+
+
+def digits(value: int | None) -> int | None:
+    return None if value is None else domain.as_integer("digits", value, least=1, most=exact.MAX_DIGITS)

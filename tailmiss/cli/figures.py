@@ -1,0 +1,118 @@
+"""`tailmiss figures`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from tailmiss._files import prepare_file, prepare_folder, write_atomically
+from tailmiss.cli import arguments, output
+from tailmiss.cli.arguments import Format, Venue
+from tailmiss.errors import DomainError, TailmissError
+from tailmiss.numeric import domain
+
+_FORMATS = ("pdf", "svg", "png")
+
+
+def figures(
+    *names: str,
+    out: Path,
+    venue: Venue = "icml",
+    formats: str = "pdf,svg,png",
+    mu: str | None = None,
+    tau: str | None = None,
+    rho: str | None = None,
+    n: str | None = None,
+    gamma: str | None = None,
+    method: str | None = None,
+    p: str | None = None,
+    correct: str | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    format: Format = "table",
+) -> None:
+    """Draw figures at a venue's column width, each with its data as CSV.
+
+    From the paper: fig1a, fig3, fig4, fig5.
+    Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss.
+
+    ```
+    tailmiss figures --out out
+    tailmiss figures fig3 --mu 0.1,0.4 --rho 0.02,0.2 --venue neurips --out out
+    ```
+
+    Parameters
+    ----------
+    names
+        The figures to draw; by default all.
+    out
+        The folder to write to.
+    venue
+        The page whose widths and font sizes the figures take.
+    formats
+        Which of pdf, svg and png to write.
+    mu
+        Your own values of mu. This and the flags below go to each figure that takes them.
+    tau
+        Your own values of tau.
+    rho
+        Your own values of tau / mu.
+    n
+        Your own group sizes.
+    gamma
+        Your own focal exponents.
+    method
+        Which of grpo, dr_grpo, rloo and maxrl to show.
+    p
+        Your own policy: the probability of each action.
+    correct
+        1 or 0 for each action of --p.
+    samples
+        Groups for each sampled point.
+    seed
+        The seed of the sampled points.
+    format
+        How to print the list of files.
+    """
+    kinds = list(dict.fromkeys(arguments.items("formats", formats.lower())))
+    if not set(kinds) <= set(_FORMATS):
+        raise domain.invalid("formats", formats, f"some of {', '.join(_FORMATS)}")
+    readers: dict[str, tuple[Any, Any]] = {
+        "mu": (mu, arguments.fractions),
+        "tau": (tau, arguments.fractions),
+        "rho": (rho, arguments.fractions),
+        "n": (n, arguments.integers),
+        "gamma": (gamma, arguments.floats),
+        "method": (method, arguments.items),
+        "p": (p, arguments.floats),
+        "correct": (correct, arguments.flags),
+        "samples": (samples, None),
+        "seed": (seed, None),
+    }
+    given = {key: read(key, text) if read else text for key, (text, read) in readers.items() if text is not None}
+    prepare_folder(out)
+    from tailmiss.plots import gallery
+
+    chosen = {name: gallery.parameters(name) for name in map(gallery.canonical, names or gallery.NAMES)}
+    for key in given:
+        if not any(key in taken for taken in chosen.values()):
+            raise DomainError(f"--{key} is not a parameter of {', '.join(chosen)}")
+    plots = {}
+    with output.progress_bar("figures") as progress:
+        # All data comes first, so that a bad parameter leaves no half-replaced set behind.
+        for name, taken in chosen.items():
+            for kind in (*kinds, "csv"):
+                prepare_file(out / f"{name}.{kind}")
+            try:
+                plot = gallery.figure(name, **{key: value for key, value in given.items() if key in taken})
+                plots[name] = plot, plot.csv()
+            except TailmissError as error:
+                raise type(error)(f"{name}: {error}") from None
+        rows = []
+        for name, (plot, table) in plots.items():
+            for kind in kinds:
+                plot.save(out / f"{name}.{kind}", venue=venue, data=False)
+            write_atomically(out / f"{name}.csv", table)
+            rows.append({"name": name, "files": [str(out / f"{name}.{kind}") for kind in (*kinds, "csv")]})
+            progress(len(rows), len(plots))
+    output.emit(format, rows)

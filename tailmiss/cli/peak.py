@@ -1,0 +1,58 @@
+"""`tailmiss peak`."""
+
+from __future__ import annotations
+
+from tailmiss.cli import arguments, output
+from tailmiss.cli.arguments import Format
+from tailmiss.cli.probabilities import echo, probability_cells, setting_cells
+from tailmiss.numeric import certified, exact
+from tailmiss.numeric.curve import values
+
+
+def peak(
+    *,
+    mu: str,
+    tau: str | None = None,
+    rho: str | None = None,
+    risk: str | None = None,
+    digits: int | None = None,
+    format: Format = "table",
+) -> None:
+    """The group size at which a tail miss is likeliest, exactly.
+
+    Numbers are read as exact decimals or ratios. Of two sizes that tie, the smaller is given.
+
+    ```
+    tailmiss peak --mu 0.5 --tau 0.005
+    tailmiss peak --mu 0.2,0.5,0.8 --rho 0.01,0.1 --risk 0.05
+    ```
+
+    Parameters
+    ----------
+    mu
+        The chance that a rollout is correct. One value or a list.
+    tau
+        The chance that it lies in the rare correct subset, above 0 and up to mu. One value or a list.
+    rho
+        tau as a share of mu, in place of --tau.
+    risk
+        Also give the first and last group size whose tail-miss probability exceeds this.
+    digits
+        Give the probability at the peak to this many correct digits.
+    format
+        How to print the rows.
+    """
+    settings, digits = arguments.settings(mu, tau, rho), arguments.digits(digits)
+    level = None if risk is None else exact.as_risk(risk)
+    rows = []
+    with output.progress_bar("peak") as progress:
+        for setting in settings:
+            size = certified.peak(setting.masses)
+            pair = next(values([size], setting.masses, digits))
+            row = setting_cells(setting, format) | {"n_peak": size} | probability_cells("p_peak", *pair, digits, format)
+            if level is not None:
+                first, last = certified.zone(setting.masses, level) or (None, None)
+                row |= {"risk": echo(level, format), "zone_first": first, "zone_last": last}
+            rows.append(row)
+            progress(len(rows), len(settings))
+    output.emit(format, rows)

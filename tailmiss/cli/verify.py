@@ -1,0 +1,181 @@
+"""`tailmiss verify`."""
+
+from __future__ import annotations
+
+import dataclasses
+import runpy
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tailmiss._files import prepare_file, write_atomically
+from tailmiss._text import printable
+from tailmiss.cli import arguments, output
+from tailmiss.cli.arguments import Format
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+from tailmiss.numeric.policy import Policy
+
+if TYPE_CHECKING:
+    from tailmiss.claims import Claim, ClaimResult, Report
+
+_MAX_POINTS = 1000
+
+
+def _own_parameters(
+    mu: str | None, tau: str | None, rho: str | None, p: str | None, correct: str | None, n: str | None
+) -> dict[str, Any]:
+    has_points, has_policy = (mu, tau, rho) != (None,) * 3, (p, correct) != (None,) * 2
+    if (has_points or has_policy) != (n is not None) or (has_points and mu is None) or (p is None) != (correct is None):
+        raise DomainError(
+            "to sample at your own values, give --n with --mu and --tau or --rho, or with --p and --correct"
+        )
+    own: dict[str, Any] = {}
+    sizes = arguments.integers("n", n, most_values=_MAX_POINTS) if n is not None else ()
+    if mu is not None:
+        pairs = [(domain.as_float("mu", s.mu), domain.as_float("tau", s.tau)) for s in arguments.settings(mu, tau, rho)]
+        own["points"] = [(size, *pair) for pair in pairs for size in sizes]
+    if p is not None and correct is not None:
+        Policy.of(*(policy := (arguments.floats("p", p), arguments.flags("correct", correct))))
+        own["policies"] = [(*policy, size) for size in sizes]
+    return own
+
+
+def _load(file: Path) -> list[Claim]:
+    from tailmiss.claims import Claim
+
+    if not file.is_file():
+        raise DomainError(f"cannot read {str(file)!r}: there is no such file")
+    try:
+        names = runpy.run_path(str(file))
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        raise DomainError(f"{file}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}") from None
+    values = [item for value in names.values() for item in (value if isinstance(value, list | tuple) else [value])]
+    claims = list({id(value): value for value in values if isinstance(value, Claim)}.values())
+    if not claims:
+        raise DomainError(f"{file} defines no tailmiss.claims.Claim at its top level")
+    return claims
+
+
+def _row(result: ClaimResult) -> dict[str, Any]:
+    claim = result.claim
+    row = {"id": claim.id, "verdict": result.verdict, "evidence": result.evidence, "twin": result.twin_verdict}
+    return row | {"scope": claim.scope, "title": claim.title, "source": claim.source, "on_paper": claim.on_paper}
+
+
+def _details(report: Report) -> dict[str, Any]:
+    checks, twins = [], []
+    for result in report:
+        checks += [{"id": result.claim.id, **dataclasses.asdict(outcome)} for outcome in result.outcomes]
+        found = next((o.detail for o in result.twin_outcomes if o.verdict == "refuted"), None)
+        twin = {"description": result.claim.twin.description, "verdict": result.twin_verdict, "refutation": found}
+        twins.append({"id": result.claim.id, **twin})
+    summary = {"passed": report.passed, "seed": report.seed, "false_alarm": report.false_alarm}
+    return summary | {"checks": checks, "twins": twins}
+
+
+def _print(report: Report, details: bool) -> None:
+    shown = ("id", "verdict", "evidence", "twin", "title", "scope")
+    print(output.table([{key: row[key] for key in shown} for row in map(_row, report)]), end="\n\n")
+    for result in report:
+        lines = list(result.problems)
+        if details:
+            lines += [f"{o.name} ({o.evidence}): {o.detail}" for o in result.outcomes if o.verdict == "holds"]
+        if result.claim.on_paper:
+            lines.append(f"not checked by machine: {result.claim.on_paper}")
+        for line in lines:
+            print(printable(f"{result.claim.id}: {line}"))
+    held = sum(result.verdict == "holds" for result in report)
+    print("\nSymbolic and solver evidence is proof over the scope shown; exact and sampled evidence is finite cases.")
+    print(
+        f"{held} of {len(report.results)} claims hold. Seed {report.seed}; false-alarm rate {report.false_alarm:.2g}."
+    )
+
+
+def verify(
+    *claims: str,
+    seed: int = 0,
+    samples: int = 200_000,
+    mu: str | None = None,
+    tau: str | None = None,
+    rho: str | None = None,
+    p: str | None = None,
+    correct: str | None = None,
+    n: str | None = None,
+    file: Path | None = None,
+    timeout: float = 30.0,
+    junit: Path | None = None,
+    latex: Path | None = None,
+    details: bool = False,
+    format: Format = "table",
+) -> int:
+    """Check the theory's claims by machine. Exits 1 unless every one holds.
+
+    The claims are T1 to T8, R1 to R7, H1, H2 and F4 to F6. Lemma 3.1 is T2, and Proposition 3.2 is R4.
+
+    ```
+    tailmiss verify --junit claims.xml --latex appendix.tex
+    tailmiss verify T2 --mu 0.4 --rho 0.05 --n 8,16 --details
+    tailmiss verify R4 R7 --p 0.5,0.2,0.3 --correct 1,1,0 --n 4
+    ```
+
+    Parameters
+    ----------
+    claims
+        The claims to check; by default all.
+    seed
+        The seed of the sampled checks.
+    samples
+        Groups for each sampled check.
+    mu
+        Sample T1 and T2 at these values of mu, with --tau or --rho, and --n.
+    tau
+        The rare subset's mass.
+    rho
+        tau as a share of mu.
+    p
+        Sample R3, R4 and R7 on this policy, with --correct and --n.
+    correct
+        1 or 0 for each action of --p.
+    n
+        The group sizes to sample at.
+    file
+        Run this Python file and check the claims that it defines, in place of the built-in ones.
+    timeout
+        Seconds after which one call to the solver is stopped.
+    junit
+        Write a JUnit XML report to this file.
+    latex
+        Write the proofs to this file as a LaTeX appendix.
+    details
+        List every check with what it covered.
+    format
+        How to print the verdicts.
+    """
+    own = _own_parameters(mu, tau, rho, p, correct, n)
+    for path in filter(None, (junit, latex)):
+        prepare_file(path)
+    from tailmiss.claims import runner, sampling, to_latex
+
+    plan = sampling.Sampling(seed, samples, **own)
+    among = _load(file) if file else None
+    wanted = [name for text in claims for name in arguments.items("claim", text)]
+    chosen = runner.select(wanted, among) if wanted else among or runner.builtin_claims()
+    for key, users, message in (
+        ("points", sampling.USE_POINTS, "--mu applies to T1 and T2"),
+        ("policies", sampling.USE_POLICIES, "--p applies to R3, R4 and R7"),
+    ):
+        if key in own and not any(claim.sampler in users for claim in chosen):
+            raise DomainError(f"{message}, and none of them is being checked")
+    with output.progress_bar("verify") as progress:
+        report = runner.verify(chosen, sampling=plan, timeout=timeout, progress=progress)
+    if junit:
+        write_atomically(junit, report.to_junit())
+    if latex:
+        write_atomically(latex, to_latex(chosen, [f"{r.verdict} ({', '.join(r.evidence)})." for r in report]))
+    if format == "table":
+        _print(report, details or bool(own))
+    else:
+        output.emit(format, list(map(_row, report)), _details(report))
+    return 0 if report.passed else 1
