@@ -1,0 +1,38 @@
+"""The curve against the printed formula, peaks against a numerical search, and what an import loads."""
+
+import subprocess
+import sys
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from timing import best, report
+
+import tailmiss as tm
+
+
+def printed(n, mu, tau):
+    return (1 - tau) ** n - (mu - tau) ** n - (1 - mu) ** n
+
+
+def searched(mu, tau):
+    return minimize_scalar(lambda n: -printed(n, mu, tau), bounds=(1, max(3, 1 / tau)), method="bounded").x
+
+
+rng = np.random.default_rng(0)
+mu = rng.uniform(0.01, 0.99, 10**6)
+tau = mu * 10 ** rng.uniform(-3, -0.1, mu.size)
+for largest in (64, 1024):
+    n = rng.integers(1, largest + 1, mu.size)
+    ours, theirs = best(lambda n=n: tm.tail_miss(n, mu, tau), lambda n=n: printed(n, mu, tau))
+    report(f"tail_miss / printed formula, 10^6 points, N up to {largest}", ours / theirs, at_most=2)
+
+pairs = list(zip(mu[:500].tolist(), tau[:500].tolist(), strict=True))
+ours, theirs = best(lambda: tm.peak_group_size(mu[: 10**5], tau[: 10**5]), lambda: [searched(*pair) for pair in pairs])
+report("minimize_scalar / peak_group_size, per pair", (theirs / len(pairs)) / (ours / 10**5), at_least=1000)
+
+for command in (["-c", "import tailmiss"], ["-m", "tailmiss", "peak", "--mu", "0.5", "--tau", "0.01"]):
+    log = subprocess.run([sys.executable, "-X", "importtime", *command], capture_output=True, text=True, check=True)
+    loaded = {line.rsplit("|", 1)[-1].strip() for line in log.stderr.splitlines()}
+    report(
+        f"heavy modules in `{' '.join(command[1:3])}`", len(loaded & {"sympy", "matplotlib", "scipy.stats"}), at_most=0
+    )

@@ -1,0 +1,100 @@
+import csv
+import io
+import itertools
+import os
+import subprocess
+import sys
+
+import matplotlib
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from pypdf import PdfReader
+
+import tailmiss as tm
+from tailmiss import plots
+from tailmiss.plots.style import Page
+from tools import regenerate
+
+
+def _cell(text, roughly):
+    try:
+        return pytest.approx(float(text), rel=1e-7, abs=1e-15, nan_ok=True) if roughly else float(text)
+    except ValueError:
+        return text
+
+
+def _cells(text, roughly=False):
+    return [_cell(cell, roughly) for row in csv.reader(text.splitlines()) for cell in row]
+
+
+def _labels(figure):
+    """The texts that are drawn. Ticks beyond an axis's limits exist, but are not."""
+    hidden = set()
+    for ax in figure.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            low, high = sorted(axis.get_view_interval())
+            for tick in axis.majorTicks + axis.minorTicks:
+                if tick.get_loc() is None or not low <= tick.get_loc() <= high or tick not in axis._update_ticks():
+                    hidden |= {tick.label1, tick.label2}
+    return [text for text in figure.findobj(Text) if text.get_visible() and text.get_text() and text not in hidden]
+
+
+@pytest.mark.parametrize("name", plots.NAMES)
+def test_committed_data_is_current_and_every_venue_is_clean(root, name):
+    plot = plots.figure(name)
+    assert _cells((root / "figures" / f"{name}.csv").read_text()) == _cells(plot.csv(), roughly=True)
+    for venue in ("icml", "neurips", "slides"):
+        page = Page.of(venue)
+        with matplotlib.rc_context(page.rc()):
+            figure = plot._figure(page)
+            figure.canvas.draw()
+            boxes = [(text.get_text(), text.get_window_extent().padded(-0.75)) for text in _labels(figure)]
+        assert not [text for text, box in boxes if not all(figure.bbox.contains(*corner) for corner in box.corners())]
+        assert not [(venue, a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)]
+
+
+def test_the_gallery_is_current(root):
+    assert (root / "figures" / "README.md").read_text("utf-8") == regenerate.gallery_page()
+    wanted = {f"{name}.{kind}" for name in plots.NAMES for kind in ("pdf", "svg", "png", "csv")}
+    assert {path.name for path in (root / "figures").iterdir()} == wanted | {"README.md"}
+
+
+@pytest.mark.parametrize(
+    ("name", "venue", "inches"),
+    [("fig1a", "icml", 3.25), ("fig3", "icml", 6.75), ("fig1a", "neurips", 5.5), ("fig3", "iclr", 5.5)],
+)
+def test_true_width_and_embedded_fonts(name, venue, inches):
+    (page,) = PdfReader(io.BytesIO(plots.figure(name).render("pdf", venue=venue))).pages
+    assert float(page.mediabox.width) == pytest.approx(72 * inches)
+    fonts = [font.get_object() for font in page["/Resources"]["/Font"].values()]
+    assert {font["/Subtype"] for font in fonts} == {"/Type0"}
+    assert all("/FontFile2" in font["/DescendantFonts"][0].get_object()["/FontDescriptor"] for font in fonts)
+
+
+def test_two_runs_give_the_same_bytes_whatever_the_users_settings(tmp_path):
+    (tmp_path / "rc").write_text("lines.linewidth: 9\nsavefig.bbox: tight\nfont.family: monospace\n")
+    for folder, extra in (("a", {}), ("b", {"MATPLOTLIBRC": str(tmp_path / "rc"), "TZ": "Asia/Tokyo"})):
+        command = [sys.executable, "-m", "tailmiss", "figures", "monte-carlo", "peak-map", "--out", tmp_path / folder]
+        subprocess.run(command, check=True, env={**os.environ, **extra})
+    first, second = ({path.name: path.read_bytes() for path in (tmp_path / f).iterdir()} for f in "ab")
+    assert len(first) == 8
+    assert first == second
+
+
+def test_drawing_on_your_axes_leaves_global_state_alone():
+    before, ax = dict(matplotlib.rcParams), Figure().add_subplot()
+    plots.Curves(0.4, tau=0.02, n=range(1, 50)).draw(ax)
+    plots.figure("fig4").render("png")
+    curve, star = ax.lines
+    assert curve.get_ydata() == pytest.approx(tm.tail_miss(range(1, 50), 0.4, 0.02))
+    assert star.get_xdata() == [tm.peak_group_size(0.4, 0.02)]
+    assert dict(matplotlib.rcParams) == before
+
+
+@pytest.mark.parametrize(
+    "flags", ["--mu 0.2,0.5 --tau 0.01", "--mu 2e-400 --tau 1e-400", "--mu 0.5 --tau 0.5 --n 4", "--mu 0.5 --rho 0,1"]
+)
+def test_curve_plots(cli, tmp_path, flags):
+    assert cli(f"curve {flags} --plot", tmp_path / "a.png").status == 0
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,122 @@
+"""The worst error of each float64 function in each regime, against the oracle."""
+
+import sys
+from functools import partial
+
+import numpy as np
+
+import tailmiss as tm
+from tools import oracle
+
+BOUND = 1e-12
+
+
+def _power(rng, low, high):
+    return float(10 ** rng.uniform(low, high))
+
+
+def _size(rng, digits):
+    return max(2, int(_power(rng, 0, digits)))
+
+
+def _with_share(rng, mu, low, high, digits):
+    return _size(rng, digits), mu, mu * _power(rng, low, high)
+
+
+def _near_mu(rng):
+    mu = rng.uniform(0.01, 0.99)
+    return _size(rng, 2.5), mu, mu * (1 - _power(rng, -15, -2))
+
+
+def _huge(rng):
+    tau = _power(rng, -18, -6)
+    return int(_power(rng, -2, 2.8) / tau), min(0.99, tau * _power(rng, 0.1, 12)), tau
+
+
+REGIMES = {
+    "ordinary": lambda rng: _with_share(rng, rng.uniform(0.01, 0.99), -3, -0.01, 3),
+    "tiny mu": lambda rng: _with_share(rng, _power(rng, -290, -6), -6, -0.01, 6),
+    "mu near 1": lambda rng: _with_share(rng, 1 - _power(rng, -15, -4), -8, -0.01, 4),
+    "tiny tau": lambda rng: _with_share(rng, rng.uniform(0.01, 0.99), -290, -8, 5),
+    "tau near mu": _near_mu,
+    "N up to 10^20": _huge,
+}
+_WEIGHT_REGIMES = {"ordinary": (0, 3), "N up to 2^17": (4, 5.117)}
+
+
+def _error(found, exact):
+    """Relative, but for values below the normal range, where the spacing of float64 is absolute."""
+    error = float(abs(found - exact) / max(abs(exact), sys.float_info.min))
+    assert not np.isnan(error)
+    return error
+
+
+def _printed(n, mu, tau):
+    return (1 - tau) ** n - (mu - tau) ** n - (1 - mu) ** n
+
+
+def probability_errors(regime, seed, points):
+    rng = np.random.default_rng([seed, list(REGIMES).index(regime)])
+    sample = [REGIMES[regime](rng) for _ in range(points)]
+    names = {"active_probability": 2, "tail_miss": 3, "log_tail_miss": 3, "tail_miss_given_active": 3}
+    pairs = {name: (getattr(tm, name), getattr(oracle, name), count) for name, count in names.items()}
+    pairs["as printed"] = (_printed, oracle.tail_miss, 3)
+    return {
+        name: max(_error(ours(*point[:count]), exact(*point[:count])) for point in sample)
+        for name, (ours, exact, count) in pairs.items()
+    }
+
+
+def weight_errors(regime, seed, points):
+    rng, worst = np.random.default_rng([seed, len(regime)]), {"effective_weight": 0.0, "focal_tail_miss": 0.0}
+    for place in range(points):
+        n, gamma = max(2, int(_power(rng, *_WEIGHT_REGIMES[regime]))), rng.uniform(0, 3)
+        mu = (rng.uniform(0.01, 0.99), _power(rng, -9, -2), 1 - _power(rng, -9, -2))[place % 3]
+        tau, method = min(mu / 2, _power(rng, -3, 2) / n), ("grpo", "dr_grpo", "rloo", "maxrl")[place % 4]
+        for name, ours, exact, point in (
+            ("effective_weight", partial(tm.effective_weight, method=method), oracle.effective_weight, (n, mu, gamma)),
+            ("focal_tail_miss", tm.focal_tail_miss, oracle.focal_tail_miss, (n, mu, tau, gamma)),
+        ):
+            wanted = exact(*point, method) if name == "effective_weight" else exact(*point)
+            worst[name] = max(worst[name], _error(ours(*point), wanted))
+    return worst
+
+
+def _table(errors):
+    names = list(next(iter(errors.values())))
+    lines = [["Regime", *(name if " " in name else f"`{name}`" for name in names)], ["---"] * (len(names) + 1)]
+    lines += [[regime, *(f"{row[name]:.1e}" for name in names)] for regime, row in errors.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def page():
+    return f"""# Accuracy
+
+The worst relative error in float64, measured against the printed formulas in mpmath. `make regenerate`
+writes this page. The tests require at most {BOUND:g} of each tailmiss function, on other seeded points.
+These are measurements, not proofs.
+
+## Probabilities
+
+300 points for each regime. The oracle works with at least 2,400 bits, and two precisions have to agree.
+The last column is Lemma 3.1 typed into float64 as the paper prints it. A result below 2.2e-308 cannot hold
+all its digits, so its error is taken relative to that number.
+
+{_table({regime: probability_errors(regime, 0, 300) for regime in REGIMES})}
+
+The error grows with N tau, because (1 - tau)^N is an exponential whose argument is rounded. That argument is
+below 745 wherever the result is not 0.
+
+## Focal weights
+
+24 points for each regime, over all four methods and gamma from 0 to 3. The oracle adds up the binomial terms
+with 120 bits.
+
+{_table({regime: weight_errors(regime, 0, 24) for regime in _WEIGHT_REGIMES})}
+
+## Exact results
+
+Peaks and risk zones are exact integers. Float64 settles a peak only when its error bound leaves no doubt;
+otherwise the precision rises, and a tie is settled in integers. `tailmiss.precise` and `--digits` raise their
+working precision until the digits asked for are right.
+"""

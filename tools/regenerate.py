@@ -1,0 +1,57 @@
+"""Rewrite what the repository derives from the code: `python -m tools.regenerate [proofs|figures|accuracy]...`."""
+
+import sys
+from pathlib import Path
+
+from tailmiss import claims, cli, plots
+
+ROOT = Path(__file__).parent.parent
+
+
+def proof_pages():
+    """The content of proofs/, by file name."""
+    catalog = claims.builtin_claims()
+    rows = "".join(f"| [{c.id}]({c.id}.md) | {c.title} | {c.source} | {c.scope} |\n" for c in catalog)
+    index = (
+        "# Proofs\n\nEach displayed formula is printed from the SymPy object that `tailmiss verify` checks.\n"
+        "To change a page, edit its claim in `tailmiss/claims/catalog/` and run `make regenerate`.\n"
+        "[The theory page](../docs/theory.md) defines the symbols.\n\n"
+        f"| Claim | Title | Source | Scope |\n|---|---|---|---|\n{rows}"
+    )
+    return {"README.md": index, **{f"{claim.id}.md": claims.to_markdown(claim) for claim in catalog}}
+
+
+def gallery_page():
+    parts = [
+        "# Figures\n\nDrawn at ICML's widths by `make regenerate`.\n"
+        "Those named `fig` redraw the F-GRPO paper's figure of that number.\n"
+        "[The manual](../docs/figures.md) shows how to use your own parameters, venue or axes."
+    ]
+    for name in plots.NAMES:
+        links = " · ".join(f"[{kind.upper()}]({name}.{kind})" for kind in ("pdf", "svg", "png", "csv"))
+        parts.append(f"## {name}\n\n{plots.figure(name).caption}\n\n![{name}]({name}.png)\n\n{links}")
+    return "\n\n".join(parts) + "\n"
+
+
+def proofs():
+    (ROOT / "proofs").mkdir(exist_ok=True)
+    for name, text in proof_pages().items():
+        (ROOT / "proofs" / name).write_text(text, encoding="utf-8")
+
+
+def figures():
+    if cli.main(["figures", "--out", str(ROOT / "figures")]):
+        raise SystemExit(1)
+    (ROOT / "figures" / "README.md").write_text(gallery_page(), encoding="utf-8")
+
+
+def accuracy():
+    from tools.accuracy import page
+
+    (ROOT / "docs" / "accuracy.md").write_text(page(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (proofs, figures, accuracy)}
+    for name in sys.argv[1:] or jobs:
+        jobs[name]()
