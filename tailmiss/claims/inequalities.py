@@ -86,8 +86,9 @@ class _SolverCheck(Check):
 
 @dataclass(frozen=True)
 class Induction(_SolverCheck):
-    """`goal` for every integer `over >= start`, by a base case and an induction step.
+    """`goal` for every value of the integer `over` that meets `given`, by a base case and an induction step.
 
+    The base case is the least value that the symbol's assumptions and bounds such as `n >= 3` allow.
     `invariants` are proved along with the goal and strengthen the step. `hints` follow from the induction
     hypothesis, each from the ones before, and split a step that is too hard for the solver in one piece.
     `coordinates` maps fresh symbols to expressions in the powers, for the solver to use in their place.
@@ -95,7 +96,6 @@ class Induction(_SolverCheck):
 
     over: Expr
     given: Sequence[Expr] = ()
-    start: int = 1
     invariants: Sequence[Expr] = ()
     hints: Sequence[Expr] = ()
     coordinates: Mapping[Expr, Expr] = field(default_factory=dict)
@@ -103,24 +103,35 @@ class Induction(_SolverCheck):
     def _hypotheses(self) -> list[Expr]:
         if not (self.over.is_Symbol and self.over.is_integer and self.over.is_nonnegative):
             raise Undecided(f"declare {self.over} as sympy.Symbol(..., integer=True, nonnegative=True)")
-        return [*map(sp.sympify, self.given), self.over >= self.start]
+        return list(map(sp.sympify, self.given))
+
+    def _lower_bound(self, hypothesis: Expr) -> int | None:
+        if not (isinstance(hypothesis, sp.Ge | sp.Gt | sp.Le | sp.Lt) and hypothesis.gts == self.over):
+            return None
+        if not hypothesis.lts.is_Rational:
+            return None
+        return int(
+            sp.floor(hypothesis.lts) + 1 if isinstance(hypothesis, sp.Gt | sp.Lt) else sp.ceiling(hypothesis.lts)
+        )
 
     def _prove(self, prover: Prover) -> str:
         n = self.over
-        *given, in_range = self._hypotheses()
+        bounds = {hypothesis: self._lower_bound(hypothesis) for hypothesis in self._hypotheses()}
+        start = max([1 if n.is_positive else 0, *(bound for bound in bounds.values() if bound is not None)])
+        given, in_range = [hypothesis for hypothesis, bound in bounds.items() if bound is None], n >= start
         fixed = [hypothesis for hypothesis in given if not hypothesis.has(n)]
         # A hypothesis about n may hold at n + 1 and not at n, so it has to travel with the goal.
         goal = sp.Implies(sp.And(*(hypothesis for hypothesis in given if hypothesis.has(n))), self.goal)
         facts = [*self.invariants, goal]
         for fact in facts:
-            if not prover.call(smt.follows, fixed, fact.subs(n, self.start), {}):
+            if not prover.call(smt.follows, fixed, fact.subs(n, start), {}):
                 raise Undecided(f"the base case of {fact} was not proved")
         known = [*fixed, in_range, *facts]
         for wanted in [*self.hints, *(fact.subs(n, n + 1) for fact in facts)]:
             if not prover.call(smt.follows, known, wanted, self.coordinates):
                 raise Undecided(f"the induction step does not give {wanted}")
             known = [*known, wanted] if wanted in self.hints else known
-        return f"proved for every {n} >= {self.start} by base case and induction step"
+        return f"proved for every {n} >= {start} by base case and induction step"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from tools import regenerate
 
 x, y = sp.symbols("x y", real=True)
 n = sp.Symbol("n", integer=True, positive=True)
+k = sp.Symbol("k", integer=True, nonnegative=True)
 
 
 def test_the_whole_suite(cli, tmp_path):
@@ -55,6 +56,8 @@ def test_a_small_bug_in_the_code_refutes_its_claim(monkeypatch, claim, module, n
         (Induction("true", x**n <= x, over=n, given=[x >= 0, x <= 1]), "holds"),
         (Induction("false from n = 2", x**n >= x, over=n, given=[x > 0, x < 1]), "refuted"),
         (Induction("false only for large n", x**n < 10**30, over=n, given=[x > 0, x < 2]), "undecided"),
+        (Induction("false at 0", x**k <= x, over=k, given=[x > 0, x < 1]), "refuted"),
+        (Induction("true from 3", 2**n >= 2 * n + 1, over=n, given=[n > 2]), "holds"),
         (Inequality("vacuous", x > 5, given=[x > 1, x < 0]), "undecided"),
         (Inequality("strict at a boundary", x * y > 0, given=[x >= 0, y > 0]), "refuted"),
         (Inequality("a certificate would be off by 1e-30", x * y >= sp.Rational(1, 10**30), [x > 0, y > 0]), "refuted"),

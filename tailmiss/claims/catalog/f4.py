@@ -72,7 +72,7 @@ CLAIM = Claim(
     scope="every N >= 2; the large-N limit at finitely many points",
     setting=(
         f"{common.INDEPENDENT} Rewards are 0 or 1, a group's advantages sum to 0, and A+(X) is that of a correct "
-        "rollout when X are correct. The mean policy-gradient update is w(mu) times the gradient of mu."
+        "rollout when X are correct, with eps = 0. The mean policy-gradient update is w(mu) times the gradient of mu."
     ),
     on_paper="The large-N limit, which is the law of large numbers for X/N.",
     hypotheses=(mu > 0, mu < 1, N >= 2),

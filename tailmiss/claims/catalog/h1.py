@@ -62,7 +62,7 @@ def _checks(f: Formulas) -> Iterator[Check]:
     for field in _MEANS:
         yield Identity(f"the derived {field} mass is the stated one", f[field], f.given)
     given = [hypothesis for hypothesis in f.given if hypothesis.free_symbols <= {a, m}]
-    yield Induction("each term grows with its draws", f["grows"], M, given, start=0)
+    yield Induction("each term grows with its draws", f["grows"], M, given)
     for side, field in enumerate(reversed(_MEANS)):
         formula, arguments = f[field].rhs, (p, correct, N, k)
         yield Agreement(f"every group enumerated: {field}", formula, partial(_enumerated, side), arguments, POINTS, 0)

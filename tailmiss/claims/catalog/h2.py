@@ -39,7 +39,7 @@ def _code(p: Any, correct: Any, n: int, k: int, r_correct: float, r_wrong: float
 
 def _checks(f: Formulas) -> Iterator[Check]:
     terms = [hypothesis for hypothesis in f.given if not hypothesis.has(N)]
-    yield Induction("one correct and one incorrect term", f["terms"], k, terms, start=0)
+    yield Induction("one correct and one incorrect term", f["terms"], k, terms)
     whole = [hypothesis for hypothesis in f.given if not hypothesis.has(a, w)]
     yield Cases("whole policies", f["whole"], [_AS_PRINTED, *h1.POINTS], whole)
     arguments = (p, correct, N, k, R_c, R_w)

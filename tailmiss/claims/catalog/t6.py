@@ -36,7 +36,7 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Inequality("the curve rises up to x0", of["below"], given)
     ordered = Induction("the order of the two terms", of["ordered"], N, given)
     yield Inequality("it does not rise after x0 + 1", of["above"], given, using=[ordered])
-    concave = Induction("the bound on the steps", of["concave"], N, given, start=2)
+    concave = Induction("the bound on the steps", of["concave"], N, [*given, N >= 2])
     yield Inequality("nor after 1/tau - 1", of["bound"], given, using=[concave])
     yield Inequality("it rises from 1 to 2", of["rises"], given)
     yield Identity("2 and 3 tie at tau = 1/3", eq(*(side.subs(tau, 1 - s - l) for side in f["tie"].args)))

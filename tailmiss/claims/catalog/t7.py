@@ -15,7 +15,7 @@ from tailmiss.symbolic.symbols import Expr, mu
 
 tau, odds = sp.symbols("tau y", positive=True)
 peak = sp.Symbol("peak", integer=True)
-x0, a = sequence("x_0(#1, #2)"), sequence("a(#1)")
+x0, a, rate = sequence("x_0(#1, #2)"), sequence("a(#1)"), sequence("k(#1)")
 _S, _L = sp.symbols("s l", real=True)
 
 
@@ -49,7 +49,8 @@ CLAIM = Claim(
     hypotheses=(mu > 0, mu < 1),
     notation={
         x0(_S, _L): sp.log(1 + _S / tau) / sp.log(1 + _S / _L),
-        a(_L): sp.log(-sp.log(_L) / tau) / -sp.log(_L),
+        rate(_L): -sp.log(_L),
+        a(_L): sp.log(rate(_L) / tau) / rate(_L),
     },
     statement={"mu up to a half": _limit(mu - tau, 1 - mu), "mu above a half": _limit(1 - mu, mu - tau)},
     proof=(
