@@ -8,7 +8,18 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING
 
-from tailmiss.errors import DomainError, LimitError, OutputError, TailmissError
+from tailmiss.errors import (
+    DomainError,
+    InputError,
+    LimitError,
+    MissingExtraError,
+    OutputError,
+    TailmissError,
+    TailmissWarning,
+    WorkerError,
+)
+from tailmiss.estimates import Analysis, Groups, compare, diagnose, passk
+from tailmiss.estimates.draws import pass_all_k, pass_at_k
 from tailmiss.numeric.exposure import SampledMass, expected_baseline, expected_sampled_mass
 from tailmiss.numeric.mean_shift import (
     ExpectedMassShift,
@@ -24,33 +35,49 @@ from tailmiss.numeric.probability import (
 )
 from tailmiss.numeric.shift import MassShift, logit_step, mass_shift, probability_shift
 from tailmiss.numeric.weights import effective_weight, focal_tail_miss, learning_rate_factor
+from tailmiss.training import focal_weight, group_advantages, policy_loss
 
 __version__ = "0.1.0"
 
-_SUBPACKAGES = ("claims", "montecarlo", "plots", "precise", "symbolic")
+_SUBPACKAGES = ("claims", "montecarlo", "plots", "precise", "simulation", "symbolic")
 
 __all__ = [
+    "Analysis",
     "DomainError",
     "ExpectedMassShift",
+    "Groups",
+    "InputError",
     "LimitError",
     "MassShift",
+    "MissingExtraError",
     "OutputError",
     "SampledMass",
     "TailmissError",
+    "TailmissWarning",
+    "WorkerError",
     "active_probability",
     "asymptotic_peak",
+    "compare",
+    "diagnose",
     "effective_weight",
     "expected_baseline",
     "expected_mass_shift",
     "expected_sampled_mass",
     "expected_unsampled_square_mass",
     "focal_tail_miss",
+    "focal_weight",
+    "group_advantages",
     "learning_rate_factor",
     "log_tail_miss",
     "logit_step",
     "mass_shift",
+    "pass_all_k",
+    "pass_at_k",
+    "passk",
     "peak_group_size",
+    "policy_loss",
     "probability_shift",
+    "read_log",
     "risk_zone",
     "tail_miss",
     "tail_miss_given_active",
@@ -61,12 +88,16 @@ if TYPE_CHECKING:
     from tailmiss import montecarlo as montecarlo
     from tailmiss import plots as plots
     from tailmiss import precise as precise
+    from tailmiss import simulation as simulation
     from tailmiss import symbolic as symbolic
+    from tailmiss.logs.reader import read_log
 else:
 
     def __getattr__(name):
         if name in _SUBPACKAGES:
             return importlib.import_module(f"tailmiss.{name}")
+        if name == "read_log":
+            return importlib.import_module("tailmiss.logs.reader").read_log
         raise AttributeError(f"module 'tailmiss' has no attribute {name!r}")
 
     def __dir__():

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-__all__ = ["DomainError", "LimitError", "OutputError", "TailmissError"]
-
 
 class TailmissError(Exception):
     """Base class. The command line turns it into one line on stderr and exit status 2."""
@@ -19,3 +17,19 @@ class LimitError(TailmissError, ValueError):
 
 class OutputError(TailmissError, OSError):
     """A file or folder cannot be written."""
+
+
+class InputError(TailmissError, ValueError):
+    """A file cannot be read, or cannot be read without guessing."""
+
+
+class MissingExtraError(TailmissError, ImportError):
+    """An optional dependency is missing, or is of a version that does not work."""
+
+
+class WorkerError(TailmissError, RuntimeError):
+    """A worker process or a cluster failed."""
+
+
+class TailmissWarning(UserWarning):
+    """Work went on, but not quite as asked. The command line prints it as one line on stderr."""

@@ -1,0 +1,68 @@
+"""The tuned engine against the PyTorch loop that a researcher would write, and how its cost grows.
+
+The PyTorch side takes about two minutes. The sweep is the paper's, with one seed where it has four.
+"""
+
+import json
+import subprocess
+import sys
+import time
+
+import torch
+from timing import best, report
+
+from tailmiss.simulation import Settings, grid, simulate, sweep
+
+
+def pytorch_run(settings):
+    torch.manual_seed(settings.seed)
+    policy = settings.policy
+    logits = torch.tensor(policy.logits.repeat(policy.counts), dtype=torch.float32, requires_grad=True)
+    rewards = torch.tensor(policy.correct.repeat(policy.counts)).float() * 2 - 1
+    optimizer = torch.optim.AdamW([logits], lr=settings.lr, weight_decay=0, fused=True)
+    for _ in range(settings.steps):
+        log_p = torch.log_softmax(logits, 0)
+        draws = torch.multinomial(log_p.detach().exp(), settings.n, replacement=True)
+        drawn = rewards[draws]
+        focal = (1 - (drawn > 0).float().mean()) ** settings.gamma
+        loss = -(focal * (drawn - drawn.mean()) * log_p[draws]).mean()
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+
+
+def cost(wrong=118_000, n=256, steps=1000):
+    """Seconds and peak bytes of one run in a fresh process, with the paper's initial correct mass."""
+    code = f"""
+import json, math, re, time
+from tailmiss.simulation import Policy, Settings, simulate
+peak = lambda: 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+simulate(Settings(steps=1))
+policy = Policy.from_classes([(1, 5, 1), ({wrong} * 9_999 // 118_000, 3, 1), ({wrong}, 0, 0)])
+start = time.process_time()
+simulate(Settings(n={n}, steps={steps}, policy=policy))
+print(json.dumps([time.process_time() - start, peak()]))
+"""
+    return json.loads(subprocess.check_output([sys.executable, "-c", code]))
+
+
+torch.set_num_threads(1)
+simulate(Settings(steps=1, engine="fast"))
+ours = theirs = 0
+for settings in grid(seeds=1):
+    ours += best(lambda settings=settings: simulate(settings), repeats=1, clock=time.process_time)[0]
+    torch.set_flush_denormal(True)
+    theirs += best(lambda settings=settings: pytorch_run(settings), repeats=1, clock=time.process_time)[0]
+    torch.set_flush_denormal(False)
+report(f"PyTorch / tuned engine, CPU time ({theirs:.1f} s / {ours:.2f} s)", theirs / ours, at_least=15)
+
+one, two = best(lambda: sweep(grid(), jobs=1), lambda: sweep(grid(), jobs=2), repeats=1)
+report(f"one core / two cores, the paper's whole sweep ({one:.1f} s / {two:.1f} s)", one / two, at_least=1.7)
+
+large = {"wrong": 921_875_000, "n": 256, "steps": 1000}
+seconds, peak = cost(**large)
+report(f"GiB for 10^9 actions, N = 256, 1,000 steps ({seconds:.2f} s)", peak / 2**30, at_most=1)
+for key, value in large.items():
+    more_seconds, more_peak = cost(**large | {key: 10 * value})
+    report(f"ten times the {key.replace('wrong', 'actions')}: time", more_seconds / seconds)
+    report(f"ten times the {key.replace('wrong', 'actions')}: memory", more_peak / peak)

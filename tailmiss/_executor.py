@@ -1,0 +1,110 @@
+"""Independent tasks on this machine's cores or on a Dask cluster, through `concurrent.futures.Executor`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
+from contextlib import contextmanager
+from typing import TypeVar
+
+from tailmiss._extras import require
+from tailmiss.errors import WorkerError
+from tailmiss.numeric import domain
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+_CONNECT_SECONDS = 10
+
+
+def worker_count(jobs: int | None) -> int:
+    """`jobs`, or by default the cores that this process may use."""
+    if jobs is not None:
+        return domain.as_integer("jobs", jobs, least=1)
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def available_memory() -> int:
+    """Bytes that can be had without swapping, within a container's limit if there is one."""
+    import psutil
+
+    available = int(psutil.virtual_memory().available)
+    for name in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        try:
+            with open(name) as limit:
+                available = min(available, int(limit.read()))
+        except (OSError, ValueError):
+            continue
+    return available
+
+
+def _start_worker(parent: int) -> None:
+    """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _local(workers: int) -> Iterator[Executor]:
+    # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in the caller's script.
+    from loky import ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
+    try:
+        yield pool
+    except BaseException as error:
+        pool.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise WorkerError("a worker process died, perhaps for lack of memory: try fewer jobs") from error
+        raise
+    pool.shutdown()
+
+
+@contextmanager
+def _cluster(address: str, task_bytes: int) -> Iterator[Executor]:
+    distributed = require("distributed", "cluster", "a scheduler")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkerError(f"cannot reach a Dask scheduler at {address!r}: {error}") from error
+    with client:
+        limits = [worker["memory_limit"] for worker in client.scheduler_info()["workers"].values()]
+        if limits and all(limit and limit < task_bytes for limit in limits):
+            raise WorkerError(f"a task may need {task_bytes / 2**30:.3g} GiB, more than any worker at {address!r} has")
+        try:
+            yield client.get_executor(pure=False)
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise WorkerError(f"the cluster at {address!r} gave up a task: {error}") from error
+
+
+def run_all(
+    function: Callable[[_Task], _Result],
+    tasks: Sequence[_Task],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    task_bytes: int = 1,
+) -> Generator[tuple[int, _Result], None, None]:
+    """Each task's place and result, as they finish. No more run at once here than fit in memory."""
+    workers = min(worker_count(jobs), len(tasks))
+    workers = min(workers, available_memory() // task_bytes) if workers > 1 else workers
+    if not tasks or (scheduler is None and workers <= 1):
+        yield from enumerate(map(function, tasks))
+        return
+    with _local(workers) if scheduler is None else _cluster(scheduler, task_bytes) as executor:
+        places = {executor.submit(function, task): place for place, task in enumerate(tasks)}
+        for future in as_completed(places):
+            yield places.pop(future), future.result()

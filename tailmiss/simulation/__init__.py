@@ -1,0 +1,10 @@
+"""The categorical simulation of the F-GRPO and BroRL papers. See docs/simulation.md."""
+
+from tailmiss.simulation.metrics import Record
+from tailmiss.simulation.policy import Policy
+from tailmiss.simulation.run import Run, simulate
+from tailmiss.simulation.settings import Settings
+from tailmiss.simulation.store import load_runs
+from tailmiss.simulation.sweeps import grid, sweep
+
+__all__ = ["Policy", "Record", "Run", "Settings", "grid", "load_runs", "simulate", "sweep"]

@@ -1,0 +1,1 @@
+"""The tuned engine. Importing any module here loads Numba."""

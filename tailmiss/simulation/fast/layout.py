@@ -1,0 +1,74 @@
+"""How the tuned engine lays out its state.
+
+A *slot* holds one state in float32. The first slots are *pools*: each stands for all the actions of a class that
+were never drawn, which share one state exactly. The others, *singles*, stand for one action. A draw from a pool
+copies the pool's state to a new single. Slots come in blocks of 64, and a block's fields lie side by side, so
+that a loop over a block is vectorised and stays in the cache.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numba
+import numpy as np
+
+from tailmiss._store import digest
+from tailmiss.numeric.domain import Array
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+f32: Any = np.float32
+# Numba checks a signed index for wrap-around, which stops vectorisation.
+u64: Any = np.uint64
+
+_FOLDER = Path(__file__).parent
+_SOURCES = digest([path.read_text("utf-8") for path in (*sorted(_FOLDER.glob("*.py")), _FOLDER.parent / "settings.py")])
+
+BLOCK = 64
+FIELDS = 7
+MOVED, START, MEAN, SQUARE, WEIGHT, DRAWS, CORRECT = (np.uint64(BLOCK * field) for field in range(FIELDS))
+"""The logit's change and its start; Adam's moments; exp(logit - shift); this group's count; 1 or 0."""
+
+
+class State(NamedTuple):
+    slots: Array
+    origin: Array
+    """Each slot's class."""
+    used: Array
+    """One number: the index of the first free slot."""
+    pooled: Array
+    """How many actions each pool stands for."""
+    mass: Array
+    """The total weight of each pool, and then of each block of singles."""
+    drawn: Array
+    """Whether a block holds a draw of this group."""
+    shift: Array
+    """One number, which keeps the weights near the probabilities."""
+
+
+def kernel(function: _Function) -> _Function:
+    # No fastmath: its rounding depends on what gets inlined, which differs between cached and fresh code.
+    options: dict[str, Any] = {"error_model": "numpy", "nogil": True}
+    # Numba renews a cached kernel when its own file changes, but not when a kernel that it calls does.
+    function.__qualname__ += f"_{_SOURCES}"
+    try:
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No folder for the cache can be written.
+        return cast(_Function, numba.njit(**options)(function))
+
+
+@kernel
+def block_start(block: int) -> Any:
+    return u64(block) * u64(BLOCK * FIELDS)
+
+
+@kernel
+def slot_start(slot: int) -> Any:
+    return block_start(slot // BLOCK) + u64(slot % BLOCK)
+
+
+@kernel
+def blocks_for(slots: int) -> int:
+    return (slots + BLOCK - 1) // BLOCK

@@ -1,0 +1,179 @@
+"""The gradient, the optimiser's step and the new weights, in one pass over the slots."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tailmiss.numeric.domain import Array
+from tailmiss.simulation.fast.layout import (
+    BLOCK,
+    CORRECT,
+    DRAWS,
+    MEAN,
+    MOVED,
+    SQUARE,
+    START,
+    WEIGHT,
+    State,
+    block_start,
+    blocks_for,
+    f32,
+    kernel,
+    slot_start,
+    u64,
+)
+from tailmiss.simulation.fast.sampler import draw
+from tailmiss.simulation.fast.simd import block_sum, exp, fma
+from tailmiss.simulation.settings import ADAM_EPS, BETAS, STD_EPS
+
+
+class Rule(NamedTuple):
+    """The settings, as numbers."""
+
+    n: int
+    gamma: float
+    logprob: bool
+    distinct: bool
+    std: bool
+    adam: bool
+    lr: float
+    decay: float
+    top: float
+    """The logit that the slots' starts are measured from."""
+
+
+@kernel
+def _finish_mass(state: State) -> float:
+    """Give the pools and the last, partly used block their weights, and return the total."""
+    slots, pools, used = state.slots, state.pooled.size, state.used[0]
+    for pool in range(pools):
+        state.mass[pool] = state.pooled[pool] * np.float64(slots[slot_start(pool) + WEIGHT])
+    entries = pools + blocks_for(used) - blocks_for(pools)
+    if used % BLOCK:
+        start = int(block_start(used // BLOCK) + WEIGHT)
+        slots[start + used % BLOCK : start + BLOCK] = 0
+        state.mass[entries - 1] = slots[start : start + BLOCK].sum()
+    return float(state.mass[:entries].sum())
+
+
+@kernel
+def reweigh(state: State) -> None:
+    """Compute all weights afresh, relative to the largest logit."""
+    slots, pools, first_block, top = state.slots, state.pooled.size, blocks_for(state.pooled.size), f32(-3e38)
+    for slot in range(state.used[0]):
+        if slot >= first_block * BLOCK or (slot < pools and state.pooled[slot]):
+            top = max(top, slots[slot_start(slot) + START] + slots[slot_start(slot) + MOVED])
+    state.shift[0], state.mass[:] = top, 0.0
+    for slot in range(state.used[0]):
+        at = slot_start(slot)
+        slots[at + WEIGHT] = exp(f32(np.float64(slots[at + START] + slots[at + MOVED]) - state.shift[0]))
+        if slot >= first_block * BLOCK:
+            state.mass[slot // BLOCK - first_block + pools] += slots[at + WEIGHT]
+    _finish_mass(state)
+
+
+@kernel
+def _tally(state: State, most: Any, weigh: bool) -> tuple[float, float, float]:
+    """The correct draws; with `weigh`, the weight of the correct and the wrong ones, each at most `most` times."""
+    slots, drawn, hits, right, wrong = state.slots, state.drawn, 0.0, 0.0, 0.0
+    terms, second = np.empty(2 * BLOCK, np.float32), u64(BLOCK)
+    for block in range(blocks_for(state.used[0])):
+        base = block_start(block)
+        if drawn[block]:
+            for i in range(u64(BLOCK)):
+                terms[i] = slots[base + DRAWS + i] * slots[base + CORRECT + i]
+            hits += block_sum(terms, 0)
+        if drawn[block] and weigh:
+            for i in range(u64(BLOCK)):
+                weight = min(slots[base + DRAWS + i], most) * slots[base + WEIGHT + i]
+                terms[i] = weight * slots[base + CORRECT + i]
+                terms[second + i] = weight - terms[i]
+            right, wrong = right + block_sum(terms, 0), wrong + block_sum(terms, second)
+    return hits, right, wrong
+
+
+@kernel
+def _rewards(rule: Rule, hits: float) -> tuple[float, float]:
+    """What one correct and one wrong draw add to the objective's derivative."""
+    n = rule.n
+    scale = (1 - hits / n) ** rule.gamma / n
+    if rule.distinct:
+        return scale, -scale
+    if rule.std and n > 1:
+        scale /= 2 * math.sqrt(hits * (n - hits) / (n * (n - 1))) + STD_EPS
+    return 2 * scale * (n - hits) / n, -2 * scale * hits / n
+
+
+@kernel
+def _step(slots: Array, at: Any, mean: Any, square: Any, size: Any, eps: Any) -> None:
+    # Subnormal numbers are slow, and these floors are far below Adam's eps.
+    slots[at + MEAN] = mean if abs(mean) > f32(1e-30) else f32(0)
+    slots[at + SQUARE] = max(square, f32(1e-32))
+    slots[at + MOVED] += size * mean / (np.sqrt(square) + eps)
+
+
+@kernel
+def update(state: State, rule: Rule, step: int, total: float) -> bool:
+    """Take the step for the group in the slots' counts, and clear them. Returns whether it was active."""
+    slots, drawn, mass, pools = state.slots, state.drawn, state.mass, state.pooled.size
+    most = f32(1 if rule.distinct else rule.n)
+    hits, right, wrong = _tally(state, most, not rule.logprob)
+    positive, negative = _rewards(rule, hits)
+    # The gradient is pull (plain + per_weight w) - baseline w, where pull is an action's reward times its count.
+    plain, per_weight = f32(rule.logprob), f32(0 if rule.logprob else 1 / total)
+    baseline = f32(per_weight * (positive * right + negative * wrong) / total)
+    if rule.adam:
+        first, second = f32(BETAS[0]), f32(BETAS[1])
+        root = math.sqrt(1 - BETAS[1] ** step)
+        size, spread, eps = f32(rule.lr * root / (1 - BETAS[0] ** step)), f32(1 - BETAS[1]), f32(ADAM_EPS * root)
+    else:  # Plain ascent is Adam without memory and with a divisor of 1.
+        first, second, size, spread, eps = f32(0), f32(0), f32(rule.lr), f32(0), f32(1)
+    fresh, decay, top = f32(1) - first, f32(rule.decay), f32(rule.top)
+    shift = state.shift[0] = f32(state.shift[0] + math.log(total))
+    pulls, first_block = np.zeros(2 * BLOCK, np.float32), blocks_for(pools)
+    for block in range(blocks_for(state.used[0])):
+        base, own = block_start(block), u64(BLOCK * drawn[block])
+        if drawn[block]:
+            drawn[block] = False
+            for i in range(u64(BLOCK)):
+                reward = f32(positive) if slots[base + CORRECT + i] else f32(negative)
+                pulls[own + i], slots[base + DRAWS + i] = min(slots[base + DRAWS + i], most) * reward, f32(0)
+        # Short loops overlap in the processor, where one long chain of operations would stall it.
+        if decay:
+            for i in range(u64(BLOCK)):
+                slots[base + MOVED + i] -= decay * (top + slots[base + START + i] + slots[base + MOVED + i])
+        if own or baseline:
+            for i in range(u64(BLOCK)):
+                pull = pulls[own + i]
+                gradient = fma(slots[base + WEIGHT + i], fma(pull, per_weight, -baseline), pull * plain)
+                mean = fma(first, slots[base + MEAN + i], fresh * gradient)
+                _step(
+                    slots,
+                    base + i,
+                    mean,
+                    fma(second, slots[base + SQUARE + i], spread * gradient * gradient),
+                    size,
+                    eps,
+                )
+        else:
+            for i in range(u64(BLOCK)):
+                _step(slots, base + i, first * slots[base + MEAN + i], second * slots[base + SQUARE + i], size, eps)
+        for i in range(u64(BLOCK)):
+            slots[base + WEIGHT + i] = exp(slots[base + START + i] + slots[base + MOVED + i] - shift)
+        if block >= first_block:
+            mass[block - first_block + pools] = block_sum(slots, base + WEIGHT)
+    if not 1e-3 < _finish_mass(state) < 1e20:
+        reweigh(state)
+    return 0 < hits < rule.n
+
+
+@kernel
+def advance(state: State, rule: Rule, done: int, steps: int, rng: np.random.Generator) -> tuple[int, bool]:
+    count, active = 0, False
+    for step in range(done + 1, done + steps + 1):
+        active = update(state, rule, step, draw(state, rule.n, rng))
+        count += active
+    return count, active

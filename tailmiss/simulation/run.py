@@ -1,0 +1,98 @@
+"""One run: choose the engine, take the steps, keep the records."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tailmiss._executor import available_memory
+from tailmiss._extras import install_command, require
+from tailmiss._progress import Progress, silent
+from tailmiss.errors import LimitError, TailmissWarning
+from tailmiss.simulation.metrics import Record, measure
+from tailmiss.simulation.reference import ReferenceEngine
+from tailmiss.simulation.settings import EngineName, Settings
+
+if TYPE_CHECKING:
+    from tailmiss.simulation.fast.engine import FastEngine
+
+RECORD_BYTES = 1000
+_STEPS_PER_REPORT = 100
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    records: tuple[Record, ...]
+
+    @property
+    def final(self) -> Record:
+        return self.records[-1]
+
+
+def choose_engine(name: EngineName) -> EngineName:
+    """The engine that `auto` stands for here."""
+    if name != "auto":
+        return name
+    try:
+        importlib.import_module("numba")
+    except ImportError:
+        message = f"using the slow reference engine; for the tuned one, run {install_command('fast')}"
+        warnings.warn(message, TailmissWarning, stacklevel=3)
+        return "reference"
+    return "fast"
+
+
+def _engine_class(settings: Settings) -> type[ReferenceEngine | FastEngine]:
+    if settings.engine == "reference":
+        return ReferenceEngine
+    require("numba", "fast", "the tuned engine")
+    from tailmiss.simulation.fast.engine import FastEngine
+
+    return FastEngine
+
+
+def record_count(settings: Settings) -> int:
+    return 2 + settings.steps // (settings.every or settings.steps + 1)
+
+
+def memory_needed(settings: Settings) -> int:
+    """An upper bound in bytes, for which every draw is a new action."""
+    return _engine_class(settings).memory(settings) + RECORD_BYTES * record_count(settings)
+
+
+def check_memory(needed: int, what: str) -> None:
+    if needed > (available := available_memory()):
+        raise LimitError(
+            f"{what} may need {needed / 2**30:,.1f} GiB of memory, and {available / 2**30:,.1f} GiB is free"
+        )
+
+
+def describe(settings: Settings) -> str:
+    size = f"n = {settings.n:,}, {settings.steps:,} steps and {settings.policy.actions:,} actions"
+    return f"a run with {size} on the {settings.engine} engine"
+
+
+def simulate(settings: Settings, *, progress: Progress = silent) -> Run:
+    """Train one softmax policy on groups drawn from it. The result depends on `settings` alone.
+
+    >>> run = simulate(Settings(n=256, steps=20, engine="reference"))
+    >>> run.final.step, run.final.q_pos > 0.63
+    (20, True)
+    """
+    settings = replace(settings, engine=choose_engine(settings.engine))
+    check_memory(memory_needed(settings), describe(settings))
+    engine = _engine_class(settings)(settings, np.random.default_rng([settings.seed, settings.n]))
+    records, count, active = [], 0, None
+    for step in settings.recorded_steps():
+        while engine.step < step:
+            more, active = engine.advance(min(step - engine.step, _STEPS_PER_REPORT))
+            count += more
+            progress(engine.step, settings.steps)
+        measures = measure(settings.policy, *engine.snapshot())
+        records.append(Record(step, *measures, active, count / step if step else None))
+    return Run(settings, tuple(records))

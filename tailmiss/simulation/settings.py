@@ -1,0 +1,94 @@
+"""Everything that one run depends on, and the published experiments as presets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+from tailmiss.simulation.policy import PAPER_POLICY, Policy
+
+Objective = Literal["logprob", "prob", "distinct"]
+Optimizer = Literal["sgd", "adam", "adamw"]
+EngineName = Literal["auto", "fast", "reference"]
+BETAS = (0.9, 0.999)
+ADAM_EPS = 1e-8
+STD_EPS = 1e-6
+MAX_GROUP_SIZE = 2**24
+"""Up to here float32 counts draws exactly."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """One run. The defaults are the F-GRPO paper's setting, read as docs/simulation.md explains."""
+
+    n: int = 8
+    gamma: float = 0.0
+    seed: int = 0
+    steps: int = 1000
+    objective: Objective = "logprob"
+    optimizer: Optimizer = "adam"
+    lr: float = 0.01
+    weight_decay: float | None = None
+    """For AdamW only, where None means 0.01."""
+    std: bool = False
+    """Divide the centred rewards by their sample standard deviation plus 1e-6."""
+    every: int | None = None
+    """Record at step 0 and at each multiple of this, as well as at the last step."""
+    engine: EngineName = "auto"
+    policy: Policy = PAPER_POLICY
+
+    def __post_init__(self) -> None:
+        for name, choices in (("objective", Objective), ("optimizer", Optimizer), ("engine", EngineName)):
+            if getattr(self, name) not in get_args(choices):
+                raise domain.invalid(name, getattr(self, name), f"one of {', '.join(get_args(choices))}")
+        if not isinstance(self.policy, Policy):
+            raise DomainError("policy is invalid: need Policy.from_classes(...) or Policy.from_arrays(...)")
+        if self.std not in (True, False):
+            raise domain.invalid("std", self.std, "true or false")
+        if self.std and self.objective == "distinct":
+            raise DomainError("std does not apply to the objective distinct, whose rewards are not centred")
+        if self.weight_decay and self.optimizer != "adamw":
+            raise DomainError(f"weight_decay applies to the optimizer adamw, not to {self.optimizer}")
+        decay = 0.01 * (self.optimizer == "adamw") if self.weight_decay is None else self.weight_decay
+        checked = {
+            "n": domain.as_integer("n", self.n, least=1, most=MAX_GROUP_SIZE),
+            "gamma": domain.as_float("gamma", self.gamma, least=0) + 0.0,
+            "seed": domain.as_integer("seed", self.seed, least=0),
+            "steps": domain.as_integer("steps", self.steps, least=0, most=10**9),
+            "lr": domain.as_float("lr", self.lr, least=0),
+            "weight_decay": domain.as_float("weight_decay", decay, least=0),
+            "std": bool(self.std),
+            "every": None if self.every is None else domain.as_integer("every", self.every, least=1),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        if self.lr > 1e12 or self.decay >= 1:
+            raise domain.invalid("lr", self.lr, "lr <= 1e12, and lr * weight_decay < 1")
+
+    @property
+    def decay(self) -> float:
+        """The share of each logit that one step takes away."""
+        return self.lr * (self.weight_decay or 0.0)
+
+    def recorded_steps(self) -> Sequence[int]:
+        return [*(range(0, self.steps, self.every) if self.every else ()), self.steps]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings as JSON values, with the policy by its digest."""
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {"policy": self.policy.digest}
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "f-grpo": {"n": tuple(2**power for power in range(1, 18)), "gamma": (0, 1), "seeds": 4},
+    "brorl": {
+        "n": (4, 8, 16, 512, 51_200),
+        "gamma": 0,
+        "seeds": 4,
+        "objective": "prob",
+        "optimizer": "adamw",
+        "lr": 1e-3,
+    },
+}

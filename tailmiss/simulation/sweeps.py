@@ -1,0 +1,82 @@
+"""Many runs, in parallel and resumably."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tailmiss._executor import run_all, worker_count
+from tailmiss._files import prepare_folder
+from tailmiss._progress import Progress, silent
+from tailmiss.errors import DomainError, LimitError
+from tailmiss.numeric import domain
+from tailmiss.simulation import run as runs
+from tailmiss.simulation import store
+from tailmiss.simulation.run import Run
+from tailmiss.simulation.settings import PRESETS, Settings
+
+MAX_RUNS = 100_000
+
+
+def grid(preset: str = "f-grpo", **changes: Any) -> list[Settings]:
+    """The settings for each `n`, `gamma` and seed, in that order. `seeds` is a count, or the seeds themselves.
+
+    What `changes` leaves out, or gives as None, comes from the preset.
+
+    >>> [(s.n, s.gamma, s.seed) for s in grid(n=[2, 8], gamma=1, seeds=2)]
+    [(2, 1.0, 0), (2, 1.0, 1), (8, 1.0, 0), (8, 1.0, 1)]
+    """
+    if preset not in PRESETS:
+        raise domain.invalid("preset", preset, f"one of {', '.join(PRESETS)}")
+    common = PRESETS[preset] | {key: value for key, value in changes.items() if value is not None}
+    if not isinstance(common["seeds"], Iterable):
+        common["seeds"] = range(domain.as_integer("seeds", common["seeds"], least=1, most=MAX_RUNS))
+    axes = [
+        list(value) if isinstance(value := common.pop(key), Iterable) else [value] for key in ("n", "gamma", "seeds")
+    ]
+    if not (count := len(axes[0]) * len(axes[1]) * len(axes[2])):
+        raise DomainError("n, gamma and seeds each need at least one value")
+    if count > MAX_RUNS:
+        raise LimitError(f"these lists make {count:,} runs, and the limit is {MAX_RUNS:,}")
+    return [Settings(n=n, gamma=gamma, seed=seed, **common) for n, gamma, seed in itertools.product(*axes)]
+
+
+def sweep(
+    settings: Iterable[Settings],
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> list[Run]:
+    """`simulate` for each of the settings, in their order, on `jobs` cores (by default all) or a Dask `scheduler`.
+
+    With `out`, each finished run is saved there, and a saved run with the same settings is not run again.
+    """
+    given, jobs, folder = list(settings), worker_count(jobs), None if out is None else Path(out)
+    engines = {name: runs.choose_engine(name) for name in {each.engine for each in given}}
+    wanted = [replace(each, engine=engines[each.engine]) for each in given]
+    runs.check_memory(runs.RECORD_BYTES * sum(map(runs.record_count, wanted)), "the records of this sweep")
+    largest = max(wanted, key=runs.memory_needed, default=None)
+    task_bytes = runs.memory_needed(largest) if largest else 1
+    if largest and scheduler is None:
+        runs.check_memory(task_bytes, runs.describe(largest))
+    done: dict[Settings, Run] = {}
+    if folder is not None:
+        prepare_folder(folder)
+        done = {each: run for each in wanted if (run := store.find(folder, each))}
+    # The longest go first, so that no core is left with one of them at the end.
+    tasks = sorted(dict.fromkeys(each for each in wanted if each not in done), key=lambda each: -each.n)
+    total = len(done) + len(tasks)
+    with closing(run_all(runs.simulate, tasks, jobs=jobs, scheduler=scheduler, task_bytes=task_bytes)) as results:
+        for place, run in results:
+            if folder is not None:
+                store.save(folder, run)
+            done[tasks[place]] = run
+            progress(len(done), total)
+    return [done[each] for each in wanted]
