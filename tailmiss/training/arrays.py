@@ -1,0 +1,90 @@
+"""The little that differs between array libraries, and argument checks that a compiler can trace."""
+
+from __future__ import annotations
+
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+
+Tensor = Any
+"""An array of NumPy, PyTorch or JAX."""
+
+
+def library(array: object) -> str:
+    """`torch`, `jax`, or `numpy` for anything else. Neither is imported if the caller has not done so."""
+    if "torch" in sys.modules and isinstance(array, sys.modules["torch"].Tensor):
+        return "torch"
+    return "jax" if "jax" in sys.modules and isinstance(array, sys.modules["jax"].Array) else "numpy"
+
+
+def namespace(array: Tensor) -> Any:
+    """The array API functions for this array."""
+    if library(array) == "torch":
+        from array_api_compat import torch
+
+        return torch
+    if library(array) == "jax":
+        return sys.modules["jax"].numpy
+    from array_api_compat import numpy
+
+    return numpy
+
+
+def constant(array: Tensor) -> Tensor:
+    """The same values, through which no gradient flows."""
+    kind = library(array)
+    return (
+        array.detach() if kind == "torch" else sys.modules["jax"].lax.stop_gradient(array) if kind == "jax" else array
+    )
+
+
+def as_tensor(name: str, value: object, like: Tensor = None) -> Tensor:
+    """Real numbers or booleans, in their own library or in that of `like` and on its device."""
+    array: Tensor = value
+    if library(value) == "numpy":
+        array = domain.as_array(name, value, "real numbers")
+        if array.dtype == object and all(
+            item is None or isinstance(item, int | float | np.number) for item in array.flat
+        ):
+            array = array.astype(np.float64)
+        if array.dtype.kind not in "biuf":
+            raise DomainError(f"{name} has type {array.dtype}: need real numbers")
+    elif namespace(array).isdtype(array.dtype, "complex floating"):
+        raise DomainError(f"{name} has type {array.dtype}: need real numbers")
+    if like is None:
+        return array
+    if library(array) not in ("numpy", library(like)):
+        raise DomainError(f"{name} is a {library(array)} array beside {library(like)} ones: need one library")
+    if library(like) == "torch":
+        return (array if library(array) == "torch" else sys.modules["torch"].from_numpy(array.copy())).to(like.device)
+    return namespace(like).asarray(array)
+
+
+def as_floating(array: Tensor) -> Tensor:
+    """Integers and booleans in the library's default floating type."""
+    return array if namespace(array).isdtype(array.dtype, "real floating") else array * 1.0
+
+
+def widened(array: Tensor) -> Tensor:
+    """A floating array in at least float32."""
+    xp = namespace(array)
+    return xp.astype(array, xp.float32) if xp.finfo(array.dtype).bits < 32 else array
+
+
+def setting(name: str, value: Any, *, least: float = -math.inf) -> float:
+    """One finite number, at least `least`."""
+    if type(value) in (int, float) and least <= value and -math.inf < value < math.inf:
+        return float(value)
+    if library(value) == "jax" and isinstance(value, sys.modules["jax"].core.Tracer):
+        raise DomainError(f"{name} is traced by JAX: make it a static argument, or close over it")
+    return domain.as_float(name, value, least=least)
+
+
+def check_shape(name: str, array: Tensor, other: str, shape: tuple[int, ...]) -> None:
+    if tuple(array.shape) != tuple(shape):
+        raise DomainError(f"{name} has shape {tuple(array.shape)}: need that of {other}, {tuple(shape)}")

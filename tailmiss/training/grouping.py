@@ -1,0 +1,87 @@
+"""Sums and maxima over each reward's group, in a shape that broadcasts against the rewards."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+from tailmiss.training.arrays import Tensor, as_tensor, check_shape, library, namespace
+
+
+class LastAxis:
+    def sum(self, values: Tensor) -> Tensor:
+        return namespace(values).sum(values, axis=-1, keepdims=True)
+
+    def max(self, values: Tensor) -> Tensor:
+        return namespace(values).max(values, axis=-1, keepdims=True)
+
+
+def _first_places(groups: Any, shape: tuple[int, ...]) -> Tensor:
+    """For each label, where it first occurs. Labels are told apart as a dict tells keys apart."""
+    labels = groups if isinstance(groups, list | tuple) and len(shape) == 1 else None
+    if labels is None:
+        array = np.asarray(groups.tolist() if library(groups) != "numpy" else groups, dtype=object)
+        check_shape("groups", array, "rewards", shape)
+        labels = array.ravel().tolist()
+    elif len(labels) != shape[0]:
+        raise DomainError(f"groups has {len(labels):,} labels: need one for each of the {shape[0]:,} rewards")
+    if any(library(label) != "numpy" for label in labels[:1]):
+        labels = [label.item() for label in labels]  # Tensors hash by identity.
+    seen: dict[Any, int] = {}
+    try:
+        places = np.fromiter(map(seen.setdefault, labels, itertools.count()), np.int64, len(labels))
+        missing = [place for label, place in seen.items() if label is None or label != label]
+    except TypeError as error:
+        raise DomainError(f"groups is invalid: need labels such as integers or strings ({error})") from None
+    if missing:
+        raise domain.invalid(f"groups[{missing[0]}]", labels[missing[0]], "a label for every reward")
+    return places
+
+
+class Labelled:
+    """Groups given by one label for each reward."""
+
+    def __init__(self, groups: Any, rewards: Tensor) -> None:
+        self.size, self.library = math.prod(rewards.shape), library(rewards)
+        xp = namespace(groups)
+        if library(groups) == self.library and hasattr(groups, "dtype") and _is_integral(groups):
+            check_shape("groups", groups, "rewards", rewards.shape)
+            flat = xp.reshape(groups, (-1,))
+            sized = {"size": self.size} if self.library == "jax" else {}
+            codes = xp.unique(flat, return_inverse=True, **sized)[1]
+        else:
+            codes = _first_places(groups, tuple(rewards.shape))
+        self.codes = as_tensor("groups", codes, like=rewards)
+
+    def _reduce(self, values: Tensor, how: str) -> Tensor:
+        flat = values.reshape(-1)
+        if self.library == "torch":
+            each = flat.new_zeros(self.size) if how == "sum" else flat.new_full((self.size,), -math.inf)
+            each = each.scatter_reduce_(0, self.codes, flat, "sum" if how == "sum" else "amax")
+            return each.index_select(0, self.codes).reshape(values.shape)
+        if self.library == "jax":
+            each = getattr(sys.modules["jax"].ops, f"segment_{how}")(flat, self.codes, self.size)
+        elif how == "sum":
+            each = np.bincount(self.codes, flat.astype(np.float64, copy=False)).astype(flat.dtype)
+        else:
+            each = np.full(self.size, -np.inf, flat.dtype)
+            np.maximum.at(each, self.codes, flat)
+        return each[self.codes].reshape(values.shape)
+
+    def sum(self, values: Tensor) -> Tensor:
+        return self._reduce(values, "sum")
+
+    def max(self, values: Tensor) -> Tensor:
+        return self._reduce(values, "max")
+
+
+def _is_integral(labels: Tensor) -> bool:
+    if library(labels) == "numpy":
+        return isinstance(labels, np.ndarray) and labels.dtype.kind in "iu"
+    return bool(namespace(labels).isdtype(labels.dtype, "integral"))

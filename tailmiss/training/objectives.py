@@ -1,0 +1,76 @@
+"""The token-level losses of GRPO, DAPO and CISPO (F7)."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+from tailmiss.training import arrays
+from tailmiss.training.arrays import Tensor
+
+CLIP_BOUNDS = {"grpo": (0.2, 0.2), "dapo": (0.2, 0.28), "cispo": (1.0, 5.0)}
+_MAX_LOG_RATIO = 20.0
+
+
+def policy_loss(
+    log_probs: Any,
+    old_log_probs: Any,
+    advantages: Any,
+    mask: Any = None,
+    *,
+    objective: Literal["grpo", "dapo", "cispo"] = "grpo",
+    clip_low: float | None = None,
+    clip_high: float | None = None,
+    aggregation: Literal["token-mean", "sequence-mean"] = "token-mean",
+) -> Tensor:
+    """The loss to minimise, which is minus the objective, with no KL term (F-GRPO paper, Appendix B).
+
+    With the token ratio r, `grpo` and `dapo` take min(r A, clip(r) A), and `cispo` takes clip(r) A log pi with no
+    gradient through the clip. r is clipped to [1 - clip_low, 1 + clip_high]; the defaults are the paper's
+    (0.2, 0.2), (0.2, 0.28) and (1, 5). log r is capped at 20, so that it cannot overflow.
+
+    The last axis holds a sequence's tokens. `advantages` has one value for each sequence or for each token. Where
+    `mask` is 0, no value reaches the loss or its gradient, be it inf or NaN. `sequence-mean` averages within each
+    sequence and then over those that have tokens. Half precision gives a float32 loss.
+
+    >>> float(policy_loss([[-1.0, -2.0]], [[-1.0, float("nan")]], [0.5], mask=[[1, 0]]))
+    -0.5
+    """
+    if objective not in CLIP_BOUNDS:
+        raise domain.invalid("objective", objective, f"one of {', '.join(CLIP_BOUNDS)}")
+    if aggregation not in ("token-mean", "sequence-mean"):
+        raise domain.invalid("aggregation", aggregation, "token-mean or sequence-mean")
+    low = 1 - arrays.setting("clip_low", CLIP_BOUNDS[objective][0] if clip_low is None else clip_low, least=0)
+    high = 1 + arrays.setting("clip_high", CLIP_BOUNDS[objective][1] if clip_high is None else clip_high, least=0)
+    new = arrays.widened(arrays.as_floating(arrays.as_tensor("log_probs", log_probs)))
+    if new.ndim == 0:
+        raise DomainError("log_probs is a single number: need an array whose last axis holds the tokens")
+    xp, shape = arrays.namespace(new), tuple(new.shape)
+    zeros = xp.zeros_like(new)
+    old = arrays.as_tensor("old_log_probs", old_log_probs, like=new)
+    gain = arrays.as_tensor("advantages", advantages, like=new)
+    kept = zeros == 0 if mask is None else arrays.as_tensor("mask", mask, like=new) != 0
+    arrays.check_shape("old_log_probs", old, "log_probs", shape)
+    arrays.check_shape("mask", kept, "log_probs", shape)
+    if tuple(gain.shape) == shape[:-1]:
+        gain = gain[..., None]
+    elif tuple(gain.shape) not in (shape, (*shape[:-1], 1)):
+        raise DomainError(f"advantages has shape {tuple(gain.shape)}: need {shape[:-1]} or {shape}")
+    # Padding is replaced before any arithmetic: multiplying by the mask afterwards would keep a NaN.
+    new = xp.where(kept, new, zeros)
+    old, gain = (xp.where(kept, xp.astype(arrays.constant(values), new.dtype), zeros) for values in (old, gain))
+    ratio = xp.exp(xp.where(new - old > _MAX_LOG_RATIO, zeros + _MAX_LOG_RATIO, new - old))
+    clipped = arrays.constant(xp.where(ratio > high, zeros + high, xp.where(ratio < low, zeros + low, ratio)))
+    if objective == "cispo":
+        losses = -clipped * gain * new
+    else:
+        losses = -gain * xp.where(clipped * gain < ratio * gain, clipped, ratio)
+
+    def mean(total: Tensor, count: Tensor) -> Tensor:
+        return total / xp.where(count > 0, count, xp.ones_like(count))
+
+    totals, lengths = xp.sum(losses, axis=-1), xp.sum(xp.astype(kept, new.dtype), axis=-1)
+    if aggregation == "sequence-mean":
+        totals, lengths = mean(totals, lengths), xp.astype(xp.asarray(lengths > 0), new.dtype)
+    return mean(xp.sum(totals), xp.sum(lengths))

@@ -1,0 +1,75 @@
+"""Real TRL training on a tiny model. As a script, it runs the check of the weights in each process of a launch."""
+
+import sys
+import zlib
+
+import torch
+from datasets import Dataset
+from trl import GRPOConfig, GRPOTrainer
+
+from tailmiss.training.trl import FocalGRPOTrainer
+from tools.tiny_model import tiny_model
+
+
+def solved(completions, **_):
+    """Arbitrary but repeatable, and now and then unscored."""
+    return [(1.0, -1.0, 1.0, -1.0, 1.0, None)[zlib.crc32(text.encode()) % 6] for text in completions]
+
+
+def brevity(completions, **_):
+    return [1 / (1 + len(text)) for text in completions]
+
+
+def make(folder, kind=FocalGRPOTrainer, rewards=(brevity, solved), config=None, **focal):
+    model, tokenizer = tiny_model()
+    data = Dataset.from_dict({"prompt": ["a b", "b c", "c d", "d a", "a c", "b d"]})
+    sizes = {"num_generations": 4, "per_device_train_batch_size": 12, "max_completion_length": 4, "max_steps": 3}
+    quiet = {"use_cpu": True, "bf16": False, "report_to": "none", "save_strategy": "no", "disable_tqdm": True}
+    args = GRPOConfig(str(folder), **{"learning_rate": 0.01, "logging_steps": 1, **sizes, **quiet, **(config or {})})
+    return kind(model, list(rewards), args, data, data, processing_class=tokenizer, **focal)
+
+
+class Watched(GRPOTrainer):
+    """Sits under the focal trainer and keeps what TRL itself computed."""
+
+    def _generate_and_score_completions(self, inputs):
+        batch = super()._generate_and_score_completions(inputs)
+        self.plain = batch["advantages"].clone()
+        return batch
+
+
+class Checked(FocalGRPOTrainer, Watched):
+    """Compares each batch with weights worked out from the decoded completions of all processes."""
+
+    def _generate_and_score_completions(self, inputs):
+        from accelerate.utils import gather_object
+
+        batch = super()._generate_and_score_completions(inputs)
+        own = solved(self.processing_class.batch_decode(batch["completion_ids"], skip_special_tokens=True))
+        everyone, size = (
+            gather_object(own),
+            self.args.num_generations if self.model.training else self.args.num_generations_eval,
+        )
+        weights = []
+        for place in range(len(own)):
+            start = (self.accelerator.process_index * len(own) + place) // size * size
+            group = [reward for reward in everyone[start : start + size] if reward is not None]
+            weights.append((group.count(-1) / len(group) if group else 1) ** self.focal_gamma)
+        torch.testing.assert_close(batch["advantages"], self.plain * torch.tensor(weights))
+        self.checked = [*getattr(self, "checked", []), (size, bool((batch["advantages"] != self.plain).any()))]
+        return batch
+
+
+def check(folder, **config):
+    config = {"num_generations_eval": 3, "per_device_eval_batch_size": 6, **config}
+    trainer = make(folder, Checked, config=config, focal_gamma=0.5, correctness_reward="solved")
+    trainer.train()
+    trainer.evaluate()
+    assert {(4, True), (3, True)} <= set(trainer.checked)
+    return trainer
+
+
+if __name__ == "__main__":
+    # Six rollouts a process, so that a group of four spans the two.
+    assert check(sys.argv[1], per_device_train_batch_size=6).accelerator.num_processes == 2
+    torch.distributed.destroy_process_group()
