@@ -34,7 +34,8 @@ def test_examples_and_links(page, cli, tmp_path, monkeypatch):
             continue
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(code, names, page.name, page.name, 0)
-            assert not doctest.DocTestRunner().run(test).failed
+            assert not doctest.DocTestRunner().run(test, clear_globs=False).failed
+            names = test.globs
         elif language == "sh":
             for line in re.findall(r"^tailmiss .*", code.replace("\\\n", ""), re.MULTILINE):
                 _run(cli, line)

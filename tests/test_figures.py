@@ -40,10 +40,8 @@ def _labels(figure):
     return [text for text in figure.findobj(Text) if text.get_visible() and text.get_text() and text not in hidden]
 
 
-@pytest.mark.parametrize("name", plots.NAMES)
-def test_committed_data_is_current_and_every_venue_is_clean(root, name):
-    plot = plots.figure(name)
-    assert _cells((root / "figures" / f"{name}.csv").read_text()) == _cells(plot.csv(), roughly=True)
+def assert_clean(plot):
+    """No label is clipped or overlaps another."""
     for venue in ("icml", "neurips", "slides"):
         page = Page.of(venue)
         with matplotlib.rc_context(page.rc()):
@@ -52,6 +50,18 @@ def test_committed_data_is_current_and_every_venue_is_clean(root, name):
             boxes = [(text.get_text(), text.get_window_extent().padded(-0.75)) for text in _labels(figure)]
         assert not [text for text, box in boxes if not all(figure.bbox.contains(*corner) for corner in box.corners())]
         assert not [(venue, a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)]
+
+
+@pytest.mark.parametrize("name", plots.NAMES)
+def test_committed_data_is_current_and_every_venue_is_clean(root, name):
+    plot = plots.figure(name)
+    assert _cells((root / "figures" / f"{name}.csv").read_text()) == _cells(plot.csv(), roughly=True)
+    assert_clean(plot)
+
+
+@pytest.mark.parametrize("n", [range(5, 13), range(20, 31), range(2, 7), 16])
+def test_short_ranges_without_the_peak(n):
+    assert_clean(plots.figure("fig3", n=n))
 
 
 def test_the_gallery_is_current(root):

@@ -1,4 +1,4 @@
-"""Rewrite what the repository derives from the code: `python -m tools.regenerate [proofs|figures|accuracy]...`."""
+"""Rewrite what the repository derives from the code: `python -m tools.regenerate [JOB]...`."""
 
 import sys
 from pathlib import Path
@@ -45,6 +45,13 @@ def figures():
     (ROOT / "figures" / "README.md").write_text(gallery_page(), encoding="utf-8")
 
 
+def simulation():
+    from tailmiss.simulation import grid, summary, sweep
+
+    runs = [sweep(grid(objective=objective, every=20)) for objective in ("logprob", "prob", "distinct")]
+    summary.ship(runs)
+
+
 def accuracy():
     from tools.accuracy import page
 
@@ -52,6 +59,6 @@ def accuracy():
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (proofs, figures, accuracy)}
+    jobs = {job.__name__: job for job in (proofs, simulation, figures, accuracy)}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

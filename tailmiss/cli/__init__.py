@@ -4,20 +4,30 @@ from __future__ import annotations
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 import tailmiss
 from tailmiss._text import printable
-from tailmiss.cli import curve, figures, peak, verify
-from tailmiss.errors import TailmissError
+from tailmiss.cli import compare, curve, diagnose, figures, output, passk, peak, simulate, verify
+from tailmiss.errors import TailmissError, TailmissWarning
 
 _HELP = """How often a group of rollouts misses a rare correct solution, and what that does to the policy.
 
 Run `tailmiss COMMAND --help` for examples. Exit status: 0 for success, 1 for a failed check, 2 for bad input.
 """
-_COMMANDS: tuple[Callable[..., int | None], ...] = (curve.curve, peak.peak, verify.verify, figures.figures)
+_COMMANDS: tuple[Callable[..., int | None], ...] = (
+    curve.curve,
+    peak.peak,
+    verify.verify,
+    figures.figures,
+    simulate.simulate,
+    passk.passk,
+    diagnose.diagnose,
+    compare.compare,
+)
 
 
 def _app() -> App:
@@ -40,11 +50,16 @@ def _fail(message: object, status: int = 2) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    if sys.stdout is None:
+        return _fail("cannot write the results: stdout is closed")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _app()(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", TailmissWarning)
+            warnings.showwarning = lambda message, *_, **__: output.note(f"warning: {message}")
+            status = _app()(arguments, exit_on_error=False, print_error=False, result_action="return_value")
         sys.stdout.flush()
     except (CycloptsError, TailmissError) as error:
         return _fail(error)
@@ -54,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail("out of memory")
     except OSError as error:
         # Python flushes stdout again on exit, which would fail a second time.
-        if error.filename is None:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.filename is None and sys.stdout is sys.__stdout__:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141 if isinstance(error, BrokenPipeError) else _fail(error)
     return int(status or 0)

@@ -12,6 +12,7 @@ from tailmiss.numeric import curve, domain, exact
 Format = Literal["table", "json", "csv"]
 Venue = Literal["icml", "neurips", "iclr", "slides"]
 MAX_ROWS = 2**20
+MAX_SIZES = 4096
 _MAX_SETTINGS = 100_000
 
 

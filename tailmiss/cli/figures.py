@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 from tailmiss._files import prepare_file, prepare_folder, write_atomically
 from tailmiss.cli import arguments, output
@@ -29,11 +31,13 @@ def figures(
     correct: str | None = None,
     samples: int | None = None,
     seed: int | None = None,
+    objective: str | None = None,
+    source: Annotated[Path | None, Parameter(name="--from")] = None,
     format: Format = "table",
 ) -> None:
     """Draw figures at a venue's column width, each with its data as CSV.
 
-    From the paper: fig1a, fig3, fig4, fig5.
+    From the paper: fig1a, fig2, fig3, fig4, fig5.
     Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss.
 
     ```
@@ -71,6 +75,10 @@ def figures(
         Groups for each sampled point.
     seed
         The seed of the sampled points.
+    objective
+        The objective whose sweep fig2 shows: logprob, prob or distinct.
+    source
+        Draw the runs saved in this folder, in place of the shipped results.
     format
         How to print the list of files.
     """
@@ -88,15 +96,17 @@ def figures(
         "correct": (correct, arguments.flags),
         "samples": (samples, None),
         "seed": (seed, None),
+        "objective": (objective, None),
+        "source": (source, None),
     }
     given = {key: read(key, text) if read else text for key, (text, read) in readers.items() if text is not None}
     prepare_folder(out)
     from tailmiss.plots import gallery
 
-    chosen = {name: gallery.parameters(name) for name in map(gallery.canonical, names or gallery.NAMES)}
+    chosen = {name: gallery.parameters(name) for name in map(gallery.canonical, names or gallery.names_for(source))}
     for key in given:
         if not any(key in taken for taken in chosen.values()):
-            raise DomainError(f"--{key} is not a parameter of {', '.join(chosen)}")
+            raise DomainError(f"--{'from' if key == 'source' else key} is not a parameter of {', '.join(chosen)}")
     plots = {}
     with output.progress_bar("figures") as progress:
         # All data comes first, so that a bad parameter leaves no half-replaced set behind.

@@ -45,10 +45,15 @@ def _header(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(key for row in rows for key in row))
 
 
+def cells(rows: Sequence[Row]) -> list[list[str]]:
+    """The header and the rows as text."""
+    header = _header(rows)
+    return [header, *([_shown(row.get(key)) for key in header] for row in rows)]
+
+
 def table(rows: Sequence[Row]) -> str:
     """Aligned columns. No cell is ever cut short."""
-    header = _header(rows)
-    lines = [header, *([_shown(row.get(key)) for key in header] for row in rows)]
+    lines = cells(rows)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

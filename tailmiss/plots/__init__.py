@@ -6,10 +6,12 @@ See docs/figures.md.
 from tailmiss.plots.curves import Curves
 from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
 from tailmiss.plots.gallery import NAMES, figure
+from tailmiss.plots.measured import figures_of
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
 from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
 from tailmiss.plots.style import VENUES
+from tailmiss.plots.sweep import SimulationSweep
 
 __all__ = [
     "NAMES",
@@ -22,5 +24,7 @@ __all__ = [
     "MonteCarlo",
     "PeakMap",
     "Plot",
+    "SimulationSweep",
     "figure",
+    "figures_of",
 ]

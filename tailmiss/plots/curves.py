@@ -35,7 +35,8 @@ def drawn_sizes(n: Any, most: int = _MOST_POINTS) -> list[int]:
 
 def symbol(name: str, text: str) -> str:
     """A legend entry such as mu = 0.3, from an exact number's text."""
-    return rf"$\{name} = {decimals.as_math(decimals.brief(exact.as_probability(name, text), 4))}$"
+    digits = 4 if "/" in text else 12
+    return rf"$\{name} = {decimals.as_math(decimals.brief(exact.as_probability(name, text), digits))}$"
 
 
 def _as_typed(name: str, values: Any, most: int = style.MAX_LINES) -> tuple[Any, ...] | None:
@@ -90,7 +91,8 @@ class Curves(Plot):
                 look, peak = style.line(index), [row for row in rows if row["is_peak"]]
                 label = symbol(varied, rows[0][varied])
                 ax.plot(column(rows, "n"), column(rows, key), label=label, marker="." * (len(rows) < 20), **look)
-                ax.plot(column(peak, "n"), column(peak, key), "*", color=look["color"], markersize=6, clip_on=False)
+                if peak:
+                    ax.plot(column(peak, "n"), column(peak, key), "*", color=look["color"], markersize=6, clip_on=False)
             ax.set_title(symbol(fixed, panel[0][fixed]))
             style.size_axis(ax)
             if key == "p":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
+from pathlib import Path
 from typing import Any
 
 from tailmiss.errors import DomainError
@@ -13,9 +14,11 @@ from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
 from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
+from tailmiss.plots.sweep import SimulationSweep
 
 _FIGURES: dict[str, Any] = {
     "fig1a": Curves(0.3, rho=(0.05, 0.1, 0.2)),
+    "fig2": SimulationSweep(),
     "fig3": Curves((0.8, 0.5, 0.2), rho=(0.01, 0.05, 0.1, 0.2), n=range(1, 513)),
     "fig4": Advantages(),
     "fig5": Curves(0.64, tau=6.3e-5, n=range(1, 2**17 + 1)),
@@ -34,6 +37,11 @@ def canonical(name: str) -> str:
     if found not in _FIGURES:
         raise DomainError(f"there is no figure {domain.show(name)}: the figures are {', '.join(NAMES)}")
     return found
+
+
+def names_for(source: Path | None) -> tuple[str, ...]:
+    """The figures to draw when none is named: all, or those of the runs in a folder."""
+    return NAMES if source is None else ("fig2",)
 
 
 def parameters(name: str) -> list[str]:

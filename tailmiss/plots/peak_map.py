@@ -66,11 +66,19 @@ class PeakMap(Plot):
             (peaks, "peak group size", BoundaryNorm(bands, colours.N)),
             (errors, "error of the asymptote (%)", BoundaryNorm(_ERROR_LEVELS, colours.N, extend="both")),
         )
+        extreme = mus[0] < 0.01 or mus[-1] > 0.99
+        across = 1 / (1 + np.exp(-_edges(np.log(mus / (1 - mus))))) if extreme else _edges(mus).clip(0, 1)
         for ax, (values, label, norm) in zip(axes, layers, strict=True):
             grid = np.full((taus.size, mus.size), np.nan)
             grid[cells] = values
-            mesh = ax.pcolormesh(_edges(mus), 10 ** _edges(np.log10(taus)), grid, norm=norm, cmap=colours)
+            mesh = ax.pcolormesh(across, 10 ** _edges(np.log10(taus)).clip(max=0), grid, norm=norm, cmap=colours)
             mesh.set_rasterized(True)
             ax.figure.colorbar(mesh, ax=ax, label=label, format="%g", ticks=norm.boundaries)
             ax.tick_params(which="minor", left=False)
-            ax.set(yscale="log", xlabel=r"correct mass $\mu$", ylabel=r"rare mass $\tau$")
+            ax.tick_params(which="minor", bottom=False, labelbottom=False)
+            ax.set(
+                xscale="logit" if extreme else "linear",
+                yscale="log",
+                xlabel=r"correct mass $\mu$",
+                ylabel=r"rare mass $\tau$",
+            )

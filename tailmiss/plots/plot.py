@@ -21,7 +21,7 @@ from tailmiss._files import prepare_file, write_atomically
 from tailmiss._text import to_csv
 from tailmiss.errors import DomainError, LimitError
 from tailmiss.numeric import domain
-from tailmiss.plots.style import MAX_LINES, Page
+from tailmiss.plots.style import MAX_LINES, SHADE, Page
 
 Row = dict[str, Any]
 FORMATS = ("pdf", "svg", "png")
@@ -62,6 +62,21 @@ def split(rows: Sequence[Row], *keys: str) -> Iterator[tuple[int, list[Row]]]:
     for row in rows:
         parts.setdefault(tuple(row[key] for key in keys), []).append(row)
     return enumerate(parts.values())
+
+
+def band(ax: Axes, rows: Sequence[Row], x: str, y: str, ends: Any = (), **look: Any) -> None:
+    """A line with a band between the columns `ends`, by default y_min and y_max."""
+    low, high = (column(rows, key) for key in ends or (f"{y}_min", f"{y}_max"))
+    ax.fill_between(column(rows, x), low, high, color=look["color"], alpha=0.2, linewidth=0)
+    ax.plot(column(rows, x), column(rows, y), **look)
+
+
+def shade(ax: Axes, x: domain.Floats, where: Any, label: str | None) -> None:
+    """Shade the whole height over those x, and halfway to their neighbours on a log axis."""
+    if np.any(where):
+        edges = np.concatenate([x[:1], np.sqrt(x[1:] * x[:-1]), x[-1:]]).repeat(2)[1:-1]
+        look: dict[str, Any] = {"color": SHADE, "linewidth": 0, "zorder": 0, "transform": ax.get_xaxis_transform()}
+        ax.fill_between(edges, 0, 1, where=np.repeat(where, 2).tolist(), label=label, **look)
 
 
 class Plot(ABC):

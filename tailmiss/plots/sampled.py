@@ -14,7 +14,7 @@ from tailmiss.numeric import domain, exact
 from tailmiss.numeric.mean_shift import expected_mass_shift
 from tailmiss.plots import style
 from tailmiss.plots.curves import Curves, drawn_sizes, symbol
-from tailmiss.plots.plot import Plot, Row, column, one, split
+from tailmiss.plots.plot import Plot, Row, column, one, shade, split
 
 _MISS = 0.05
 _TERMS = {
@@ -26,7 +26,9 @@ _TERMS = {
 
 
 def _marked(sizes: Sequence[int]) -> set[int]:
-    """The sizes that are sampled: the first in each octave."""
+    """The sizes that are sampled: all of a short list, and else the first in each octave."""
+    if len(sizes) <= 32:
+        return set(sizes)
     return set({size.bit_length(): size for size in reversed(sizes)}.values())
 
 
@@ -114,11 +116,8 @@ class MassShiftTerms(Plot):
             term = rows[0]["term"]
             _line_and_points(axes[term == "delta_correct"], rows, index, _TERMS[term], column(rows, "n"))
         for ax in axes:
-            if (opposed := column(rows, "opposed") > 0).any():
-                look: dict[str, Any] = {"color": style.SHADE, "linewidth": 0, "zorder": 0}
-                label = "correct mass grows, unsampled shrinks" if ax is axes[-1] else None
-                n = column(rows, "n")
-                ax.fill_between(n, 0, 1, where=opposed, transform=ax.get_xaxis_transform(), label=label, **look)
+            label = "correct mass grows, unsampled shrinks" if ax is axes[-1] else None
+            shade(ax, column(rows, "n"), column(rows, "opposed") > 0, label)
             ax.axhline(0, color="0.5", linewidth=0.5, zorder=1)
             ax.set_ylabel(r"mean change, in units of $\eta/N$")
             style.size_axis(ax)

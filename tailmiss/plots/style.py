@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from tailmiss.numeric import domain
 
@@ -84,14 +84,17 @@ class Page:
 
 
 def size_axis(ax: Axes, label: str = "group size $N$") -> None:
-    """Make x a log2 axis. Call it after plotting, since the ticks' format follows the range."""
-    ax.set_xscale("log", base=2)
+    """Make x a log2 axis, or a linear one if it spans under two octaves. Call it after plotting."""
     ax.set_xlabel(label)
+    if ax.dataLim.xmax < 4 * ax.dataLim.xmin:
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        return
+    ax.set_xscale("log", base=2)
     plain = ax.dataLim.xmax <= 2048
 
     def tick(value: float, _: object) -> str:
         return f"{value:g}" if plain else f"$2^{{{round(value).bit_length() - 1}}}$"
 
-    ax.xaxis.set_major_locator(LogLocator(base=2, numticks=9))
+    ax.xaxis.set_major_locator(LogLocator(base=2))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter(FuncFormatter(tick))

@@ -1,0 +1,64 @@
+"""The one shape that all estimates start from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from tailmiss.numeric.domain import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """One entry for each group: rollouts of one prompt by one policy. `tailmiss.read_log` makes them."""
+
+    n: Array
+    """Scored rollouts."""
+    c: Array
+    """Correct ones."""
+    prompt: Array
+    """An index into `ids` and `texts`."""
+    step: Array
+    """An index into `steps`."""
+    steps: tuple[Any, ...]
+    """In order; `(None,)` for a log without steps."""
+    ids: tuple[str | None, ...]
+    texts: tuple[str | None, ...]
+    """Digests of the prompts' texts."""
+    modes: tuple[tuple[int, ...], ...] | None = None
+    """How many correct rollouts each solution has, if the log says."""
+    reading: dict[str, Any] = field(default_factory=dict)
+
+    def where(self, chosen: Array) -> Groups:
+        """The groups that a mask or a list of indices picks."""
+        modes = self.modes and tuple(self.modes[place] for place in np.arange(self.n.size)[chosen])
+        return replace(
+            self, n=self.n[chosen], c=self.c[chosen], prompt=self.prompt[chosen], step=self.step[chosen], modes=modes
+        )
+
+    def by_step(self) -> list[tuple[Any, Groups]]:
+        order = np.argsort(self.step, kind="stable")
+        parts = np.split(order, np.flatnonzero(np.diff(self.step[order])) + 1)
+        return [(self.steps[self.step[part[0]]], replace(self, modes=None).where(part)) for part in parts]
+
+    @property
+    def prompts(self) -> int:
+        return int(np.unique(self.prompt).size)
+
+    def cells(self) -> tuple[Array, Array, Array]:
+        """The distinct pairs of n and c, and each group's place among them."""
+        base = int(self.n.max()) + 1
+        pairs, places = np.unique(self.n * base + self.c, return_inverse=True)
+        return pairs // base, pairs % base, places
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """An answer: its `rows`, further `tables` by name, a few plain `sentences`, and how the input was `read`."""
+
+    rows: list[dict[str, Any]]
+    tables: dict[str, list[dict[str, Any]]]
+    sentences: list[str]
+    read: dict[str, Any]

@@ -1,0 +1,1 @@
+"""Read the rollout logs that trainers, harnesses and scripts write. See docs/logs.md."""

@@ -1,0 +1,78 @@
+"""Single cells as scores, counts and labels. A bad one raises `BadValue`, and the caller adds the place."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+from tailmiss.numeric.domain import show
+
+WORDS = {
+    **dict.fromkeys(
+        ("true", "t", "yes", "y", "pass", "passed", "correct", "success", "solved", "ok", "right", "✓"), 1.0
+    ),
+    **dict.fromkeys(("false", "f", "no", "n", "fail", "failed", "incorrect", "wrong", "failure", "unsolved", "✗"), 0.0),
+    **dict.fromkeys(("timeout", "timed out"), 0.0),
+}
+_MISSING = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "-"}
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., \xa0\u202f'])\d{3}(\1\d{3})*", re.ASCII)
+MAX_COUNT = 10**7
+
+
+class BadValue(Exception):
+    """The message says what is wrong with a row."""
+
+
+def score(value: Any, key: str) -> float | None:
+    """A verdict or a reward as a number; None if the rollout is unscored."""
+    number: Any = value
+    if isinstance(value, str):
+        text = value.strip().lower().replace("\u2212", "-")
+        if text in _MISSING or text in WORDS:
+            return WORDS.get(text)
+        digits = text.removesuffix("%").rstrip()
+        number = float(digits.replace(",", ".")) / (100 if digits != text else 1) if _NUMBER.fullmatch(digits) else text
+    if number is None or number != number:
+        return None
+    if not isinstance(number, int | float | Decimal) or not -1e300 < number < 1e300:
+        raise BadValue(f"{key} = {show(value)} is neither a verdict nor a finite number")
+    return float(number)
+
+
+def count(value: Any, key: str) -> int | None:
+    if isinstance(value, str) and _GROUPED.fullmatch(value.strip()):
+        if value.count(".") + value.count(",") == 1:
+            raise BadValue(f"{key} = {value} could have a thousands separator or decimals: write it without")
+        value = re.sub(r"\D", "", value)
+    if (number := score(value, key)) is not None and not (number.is_integer() and 0 <= number <= MAX_COUNT):
+        raise BadValue(f"{key} = {show(value)} is not a count from 0 to {MAX_COUNT:,}")
+    return None if number is None else int(number)
+
+
+def label(value: Any) -> str | None:
+    """An id or a text, so that 7, 7.0 and "7" are one label. None if it is missing or empty."""
+    if isinstance(value, str):
+        return value.strip() or None
+    if isinstance(value, float):
+        return None if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+    if isinstance(value, list | dict):
+        return json.dumps(value, sort_keys=True, default=str) if value else None
+    return None if value is None else str(value)
+
+
+def step(value: Any) -> int | float | str | None:
+    """A number where it is one, so that steps sort."""
+    if (text := label(value)) is None or text.lower() in _MISSING:
+        return None
+    if isinstance(value, str) and _GROUPED.fullmatch(text):
+        if text.count(".") == 1:
+            return text  # 1.000 may be one or a thousand, so it stays a name.
+        text = re.sub(r"\D", "", text)
+    if not _NUMBER.fullmatch(text) or len(text) > 18:
+        return text
+    number = float(text.replace(",", "."))
+    return int(number) if number.is_integer() else number if math.isfinite(number) else text
