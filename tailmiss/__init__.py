@@ -39,7 +39,7 @@ from tailmiss.training import focal_weight, group_advantages, policy_loss
 
 __version__ = "0.1.0"
 
-_SUBPACKAGES = ("claims", "montecarlo", "plots", "precise", "simulation", "symbolic")
+_SUBPACKAGES = ("claims", "maze", "montecarlo", "plots", "precise", "simulation", "symbolic")
 
 __all__ = [
     "Analysis",
@@ -85,6 +85,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from tailmiss import claims as claims
+    from tailmiss import maze as maze
     from tailmiss import montecarlo as montecarlo
     from tailmiss import plots as plots
     from tailmiss import precise as precise

@@ -34,3 +34,5 @@ if __name__ == "__main__":
             (p, prompts, n, k, c) for p in POPULATIONS for n, k in ((1, 1), (16, 1), (16, 8), (16, 16)) for c in CHANGES
         ]
         found = np.array([coverage(*case, trials=2000) for case in cases])
+        ends = (f"{column.min():.3f} | {column.mean():.3f}" for column in found.T)
+        print(f"| {prompts} |", " | ".join(ends), f"| {cases[found[:, 1].argmin()]}", flush=True)

@@ -11,7 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 import tailmiss
 from tailmiss._text import printable
-from tailmiss.cli import compare, curve, diagnose, figures, output, passk, peak, simulate, verify
+from tailmiss.cli import compare, curve, diagnose, figures, maze, output, passk, peak, simulate, verify
 from tailmiss.errors import TailmissError, TailmissWarning
 
 _HELP = """How often a group of rollouts misses a rare correct solution, and what that does to the policy.
@@ -27,6 +27,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     passk.passk,
     diagnose.diagnose,
     compare.compare,
+    maze.maze,
 )
 
 

@@ -1,0 +1,85 @@
+"""`tailmiss maze`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal
+
+from tailmiss.cli import arguments, output
+from tailmiss.cli.arguments import Format
+
+
+def maze(
+    *,
+    out: Path,
+    preset: Literal["smoke", "cpu", "paper"] = "cpu",
+    n: str = "8",
+    gamma: str = "0,0.5",
+    seeds: int = 1,
+    k: str = "256",
+    steps: int | None = None,
+    warmup_steps: int | None = None,
+    device: str = "cpu",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    format: Format = "table",
+) -> None:
+    """Train a Transformer to solve mazes, with and without the focal weight. Needs the extra `torch`.
+
+    One row for each run, with exact pass@k on held-out mazes after the warm-up and after RL.
+    The same command goes on from its checkpoints after an interruption.
+
+    ```
+    tailmiss maze --preset smoke --out runs
+    tailmiss maze --preset cpu --n 4,8,16 --gamma 0,0.5,1 --seeds 3 --out runs
+    tailmiss maze --preset paper --device cuda --out runs
+    ```
+
+    Parameters
+    ----------
+    out
+        The folder for checkpoints, results and rollout logs.
+    preset
+        smoke takes seconds and cpu minutes. paper has the published settings, and wants a GPU.
+    n
+        Group sizes.
+    gamma
+        Focal exponents.
+    seeds
+        How many seeds, counted from 0.
+    k
+        Which pass@k to report beside pass@1. A finished run answers for any k without training again.
+    steps
+        RL steps, in place of the preset's.
+    warmup_steps
+        Supervised steps, in place of the preset's.
+    device
+        A PyTorch device, such as cuda.
+    jobs
+        Processes; by default one for each core, or one in all on a GPU.
+    scheduler
+        Run on the Dask scheduler at this address. Its workers have to see --out at the same path.
+    format
+        How to print the rows.
+    """
+    from tailmiss.maze import grid, sweep
+    from tailmiss.maze.results import as_draws
+
+    draws = dict.fromkeys([1, *map(as_draws, arguments.integers("k", k, most_values=64))])
+    axes = {"n": arguments.integers("n", n), "gamma": arguments.floats("gamma", gamma), "seeds": seeds}
+    settings = grid(preset, **axes, steps=steps, warmup_steps=warmup_steps, device=device)
+    if preset == "paper" and device == "cpu" and steps is None:
+        output.note("warning: the preset paper takes weeks on a CPU: give --device cuda")
+    with output.progress_bar("maze") as progress:
+        runs = sweep(settings, out, jobs=jobs, scheduler=scheduler, progress=progress)
+    rows = []
+    for run in runs:
+        row = {key: getattr(run.settings, key) for key in ("n", "gamma", "seed")}
+        for size in draws:
+            exact = run.pass_at(size).tolist()
+            row |= {f"warmup_pass_at_{size}": exact[0], f"pass_at_{size}": exact[-1]}
+        sampled = float(run.successes[-1].mean() / run.settings.samples)
+        rows.append(row | {"sampled_pass_at_1": sampled, "folder": str(out / run.settings.name)})
+    shared = {key: value for key, value in asdict(settings[0]).items() if key not in ("n", "gamma", "seed")}
+    output.emit(format, rows, {"settings": shared})

@@ -1,0 +1,102 @@
+"""The steps of training and evaluation. A step's randomness follows from the seed and its number alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tailmiss.maze.environment import Mazes
+from tailmiss.maze.model import Transformer, until_end
+from tailmiss.maze.settings import Settings
+from tailmiss.numeric.domain import Array, Floats
+from tailmiss.training import group_advantages, policy_loss
+
+_WARMUP, _RL, _EVALUATION = range(3)
+_VALUES_AT_ONCE = 2**25
+"""Rollouts times actions times width times layers in one pass. More are split, which changes no gradient."""
+
+
+class Learner:
+    def __init__(self, settings: Settings, lr: float) -> None:
+        self.settings, self.device = settings, torch.device(settings.device)
+        example = Mazes.training(settings.cells, settings.compact, [0])
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(settings.seed)
+            self.model = Transformer(
+                example.tokens().shape[1], example.longest, settings.width, settings.layers, settings.heads
+            )
+        self.model.to(self.device)
+        # A step with no active group then moves by its momentum, also if it is the first after a checkpoint.
+        for parameter in self.model.parameters():
+            parameter.grad = torch.zeros_like(parameter)
+        self.optimizer = torch.optim.AdamW(self.model.parameters(), lr, fused=True)
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def _batch(self, phase: int, step: int, size: int) -> Mazes:
+        indices = np.random.default_rng([self.settings.seed, phase, step]).choice(
+            self.settings.training_mazes, size, replace=False
+        )
+        return Mazes.training(self.settings.cells, self.settings.compact, indices.tolist())
+
+    def _parts(self, mazes: int, n: int) -> Iterator[slice]:
+        each = (self.model.prompt_length + n * self.model.longest) * self.settings.width * self.settings.layers
+        size = max(1, _VALUES_AT_ONCE // each)
+        return (slice(start, start + size) for start in range(0, mazes, size))
+
+    def _rollouts(self, mazes: Mazes, n: int, phase: int, step: int) -> Iterator[tuple[Tensor, Tensor, Array]]:
+        """For each part of the mazes: the prompts, the actions and the verdicts."""
+        seed = np.random.SeedSequence([self.settings.seed, phase, step, n]).generate_state(1, np.uint64)[0]
+        generator = torch.Generator(self.device).manual_seed(int(seed))
+        for part in self._parts(len(mazes), n):
+            prompts = self._tensor(mazes[part].tokens())
+            actions = self.model.generate(prompts, n, generator)
+            yield prompts, actions, mazes[part].verify(actions.cpu().numpy())
+
+    def _update(self) -> None:
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)
+        self.optimizer.step()
+        self.optimizer.zero_grad(set_to_none=False)
+
+    def imitate(self, step: int) -> None:
+        """One supervised step on correct sequences."""
+        mazes = self._batch(_WARMUP, step, self.settings.warmup_batch)
+        actions = self._tensor(mazes.solutions())[:, None]
+        torch.autograd.backward(
+            -self.model.log_probs(self._tensor(mazes.tokens()), actions).sum() / until_end(actions).sum()
+        )
+        self._update()
+
+    def reinforce(self, step: int) -> tuple[Mazes, Array]:
+        """One on-policy update, averaged over all tokens of the batch. Returns the mazes and their verdicts."""
+        mazes = self._batch(_RL, step, self.settings.prompts)
+        parts = list(self._rollouts(mazes, self.settings.n, _RL, step))
+        tokens = sum(until_end(actions).sum() for _, actions, _ in parts)
+        for prompts, actions, verdicts in parts:
+            advantages = group_advantages(self._tensor(verdicts).float(), gamma=self.settings.gamma)
+            # Inactive groups add nothing but their tokens to the mean, so they skip the forward pass.
+            if (active := (advantages != 0).any(1)).any():
+                mask = until_end(actions[active])
+                mask = mask[..., : int(mask.sum(-1).max())]
+                log_probs = self.model.log_probs(prompts[active], actions[active][..., : mask.shape[-1]])
+                (policy_loss(log_probs, log_probs, advantages[active], mask) * mask.sum() / tokens).backward()
+        self._update()
+        return mazes, np.concatenate([verdicts for _, _, verdicts in parts])
+
+    def sample(self, mazes: Mazes, step: int) -> Array:
+        return np.concatenate(
+            [found for _, _, found in self._rollouts(mazes, self.settings.samples, _EVALUATION, step)]
+        )
+
+    @torch.no_grad()
+    def log_mu(self, mazes: Mazes) -> Floats:
+        """Each maze's exact log chance of success, which is that of its one correct sequence."""
+        parts = (mazes[part] for part in self._parts(len(mazes), 1))
+        logs = [
+            self.model.log_probs(self._tensor(m.tokens()), self._tensor(m.solutions())[:, None]).cpu() for m in parts
+        ]
+        return np.concatenate([each.double().sum((1, 2)).numpy() for each in logs])

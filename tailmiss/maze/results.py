@@ -1,0 +1,86 @@
+"""A finished run and its file. Nothing here needs PyTorch."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from tailmiss import _store
+from tailmiss.errors import InputError
+from tailmiss.maze.settings import Settings
+from tailmiss.numeric import domain
+from tailmiss.numeric.domain import Array, Floats
+
+RUN_FILE = "summary.json"
+_FORMAT, _VERSION = "tailmiss-maze-run", 1
+
+
+def as_draws(k: int) -> int:
+    return domain.as_integer("k", k, least=1, most=10**18)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    settings: Settings
+    log_mu: Floats
+    """Each held-out maze's exact log chance of success (columns) at each of `steps` (rows)."""
+    successes: Array
+    """Each held-out maze's correct rollouts among `settings.samples` (columns), before and after RL (two rows)."""
+
+    @property
+    def steps(self) -> list[int]:
+        """The RL steps taken before each evaluation. At 0 the model has had its warm-up alone."""
+        return self.settings.evaluated_steps()
+
+    @np.errstate(divide="ignore", under="ignore")
+    def pass_at(self, k: int) -> Floats:
+        """The held-out mean of 1 - (1 - mu)^k at each of `steps`, for any k and with no sampling error."""
+        draws = float(as_draws(k))
+        log_miss = np.where(self.log_mu < -1, np.log1p(-np.exp(self.log_mu)), np.log(-np.expm1(self.log_mu)))
+        result: Floats = (0.0 - np.expm1(draws * log_miss)).mean(axis=1)
+        return result
+
+    @np.errstate(under="ignore")
+    def sampling_z(self) -> tuple[float, float]:
+        """Sampled minus exact pass@1 in standard errors, before and after RL."""
+        ends, samples = self.log_mu[[0, -1]], self.settings.samples
+        mu = np.exp(ends)
+        excess, variance = (self.successes - samples * mu).sum(1), (samples * mu * -np.expm1(ends)).sum(1)
+        # Counts are whole, so a spread under one rollout would make a single success look like a fault.
+        before, after = (float(e) / math.sqrt(max(v, 1.0)) for e, v in zip(excess, variance, strict=True))
+        return before, after
+
+
+def save(folder: Path, run: Run) -> None:
+    content = {"settings": asdict(run.settings), "log_mu": run.log_mu.tolist(), "successes": run.successes.tolist()}
+    _store.write(folder / RUN_FILE, _FORMAT, _VERSION, content)
+
+
+def load(folder: Path) -> Run:
+    document = _store.read(path := folder / RUN_FILE, _FORMAT, _VERSION)
+    try:
+        settings = Settings(**document["settings"])
+        run = Run(settings, np.array(document["log_mu"], dtype=np.float64), np.array(document["successes"]))
+        if (run.log_mu.shape, run.successes.shape) != ((len(run.steps), settings.held_out), (2, settings.held_out)):
+            raise ValueError("its records are not those of its settings")
+        if not (np.all(run.log_mu <= 0) and np.all((run.successes >= 0) & (run.successes <= settings.samples))):
+            raise ValueError("a record is out of range")
+    except (KeyError, TypeError, ValueError) as error:
+        raise _store.DamagedError(f"{str(path)!r} is damaged: {type(error).__name__}: {error}") from error
+    return run
+
+
+def run_folders(folder: str | PathLike[str]) -> list[Path]:
+    """The finished runs in a sweep's folder, or the folder itself if it is one."""
+    return [path.parent for pattern in (RUN_FILE, f"*/{RUN_FILE}") for path in sorted(Path(folder).glob(pattern))]
+
+
+def load_runs(folder: str | PathLike[str]) -> list[Run]:
+    """All finished runs in a folder, ordered by n, gamma and seed."""
+    if not (runs := list(map(load, run_folders(folder)))):
+        raise InputError(f"{str(folder)!r} holds no finished maze runs: make some with `tailmiss maze --out`")
+    return sorted(runs, key=lambda run: (run.settings.n, run.settings.gamma, run.settings.seed))

@@ -1,0 +1,104 @@
+"""Everything that one maze run depends on, and the presets."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from tailmiss import _store
+from tailmiss.errors import DomainError, LimitError
+from tailmiss.numeric import domain
+
+_LEAST = {"seed": 0, "n": 2, "cells": 4, "warmup_steps": 0, "steps": 0}
+_MOST = {"n": 4096, "cells": 32, "held_out": 4096}
+_ONLY_AFTER_WARMUP = ("n", "gamma", "steps", "prompts", "lr", "samples", "held_out")
+_MAX_RUNS = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """One run. The defaults are the F-GRPO paper's; docs/maze.md says which of them it does not state."""
+
+    n: int = 8
+    gamma: float = 0.0
+    seed: int = 0
+    cells: int = 8
+    """Rooms along a side. With the walls between them, 8 make a grid of 17 by 17."""
+    compact: bool = False
+    """A token for each room and a move to the next room, in place of a token and a move for each square of the grid."""
+    width: int = 256
+    layers: int = 4
+    heads: int = 4
+    training_mazes: int = 1_000_000
+    held_out: int = 256
+    warmup_steps: int = 1500
+    warmup_batch: int = 32
+    warmup_lr: float = 5e-4
+    steps: int = 20_000
+    prompts: int = 256
+    lr: float = 1e-4
+    every: int = 250
+    """Steps between evaluations, and between checkpoints."""
+    samples: int = 256
+    """Rollouts for each held-out maze, before and after RL."""
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if field.type == "int":
+                value = domain.as_integer(name, value, least=_LEAST.get(name, 1), most=_MOST.get(name, 10**9))
+            elif field.type == "float":
+                value = domain.as_float(name, value, least=0) + 0.0
+            object.__setattr__(self, name, value)
+        for name in ("warmup_batch", "prompts"):
+            domain.as_integer(name, getattr(self, name), least=1, most=self.training_mazes)
+        if self.width % self.heads:
+            raise domain.invalid("heads", self.heads, f"a divisor of width = {self.width}")
+
+    def evaluated_steps(self) -> list[int]:
+        return [*range(0, self.steps, self.every), self.steps]
+
+    @property
+    def name(self) -> str:
+        return f"n{self.n}-gamma{self.gamma:g}-seed{self.seed}-{_store.digest(asdict(self))[:10]}"
+
+    @property
+    def warmup_name(self) -> str:
+        """Runs that differ only in their RL share one warm-up."""
+        shared = {key: value for key, value in asdict(self).items() if key not in _ONLY_AFTER_WARMUP}
+        return f"warmup-seed{self.seed}-{_store.digest(shared)[:10]}"
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "smoke": {
+        **{"cells": 4, "compact": True, "width": 32, "layers": 2, "heads": 2, "held_out": 64, "samples": 32},
+        **{"warmup_steps": 200, "warmup_lr": 3e-3, "steps": 40, "prompts": 16, "lr": 5e-4, "every": 20},
+    },
+    "cpu": {
+        **{"cells": 6, "compact": True, "width": 64, "layers": 3, "held_out": 512, "samples": 32},
+        **{"warmup_steps": 3000, "warmup_lr": 2e-3, "steps": 800, "prompts": 32, "lr": 2e-4, "every": 50},
+    },
+    "paper": {},
+}
+
+
+def grid(preset: str, *, n: Any = 8, gamma: Any = (0, 0.5), seeds: Any = 1, **changes: Any) -> list[Settings]:
+    """A preset's settings for each `n`, `gamma` and seed. `seeds` is a count, or the seeds themselves.
+
+    >>> [(s.n, s.gamma, s.cells) for s in grid("cpu", n=4)]
+    [(4, 0.0, 6), (4, 0.5, 6)]
+    """
+    if preset not in PRESETS:
+        raise domain.invalid("preset", preset, f"one of {', '.join(PRESETS)}")
+    if not isinstance(seeds, Iterable):
+        seeds = range(domain.as_integer("seeds", seeds, least=1, most=_MAX_RUNS))
+    axes = [list(value) if isinstance(value, Iterable) else [value] for value in (n, gamma, seeds)]
+    if not (count := len(axes[0]) * len(axes[1]) * len(axes[2])):
+        raise DomainError("n, gamma and seeds each need at least one value")
+    if count > _MAX_RUNS:
+        raise LimitError(f"these lists make {count:,} runs, and the limit is {_MAX_RUNS:,}")
+    common = PRESETS[preset] | {key: value for key, value in changes.items() if value is not None}
+    return [Settings(n=size, gamma=power, seed=seed, **common) for size, power, seed in itertools.product(*axes)]

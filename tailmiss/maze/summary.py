@@ -1,0 +1,59 @@
+"""A maze sweep reduced over its seeds: what figures 6 and 7 show, and what the package ships."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tailmiss import _store
+from tailmiss.errors import InputError
+from tailmiss.maze.results import Run
+
+Summary = dict[str, Any]
+DRAWS = (1, 4, 16, 64, 256)
+DATA = Path(__file__).parent.parent / "data"
+EXAMPLE_LOG = DATA / "maze-example.jsonl.gz"
+_SHIPPED = DATA / "maze.json"
+_FORMAT, _VERSION = "tailmiss-maze-summary", 1
+
+
+def summarise(runs: Sequence[Run], draws: Sequence[int] = DRAWS) -> Summary:
+    """Exact held-out pass@k for each k in `draws`, seed by seed. The runs may differ in n, gamma and seed alone."""
+    each = [asdict(run.settings) for run in runs]
+    shared = {key: value for key, value in each[0].items() if key not in ("n", "gamma", "seed")}
+    if mixed := [key for key in shared if any(settings[key] != shared[key] for settings in each)]:
+        raise InputError(f"the runs differ in {', '.join(mixed)}, so they are not one sweep: give each its own folder")
+    by_point: defaultdict[tuple[float, int, int], dict[int, list[float]]] = defaultdict(dict)
+    for run in runs:
+        for k in draws:
+            values = [float(f"{value:.6g}") for value in run.pass_at(k)]
+            by_point[run.settings.gamma, run.settings.n, k][run.settings.seed] = values
+    series = [
+        {"gamma": gamma, "n": n, "k": k, "seeds": list(seeds), "pass_at_k": list(seeds.values())}
+        for (gamma, n, k), seeds in sorted(by_point.items())
+    ]
+    return {"settings": shared, "steps": runs[0].steps, "series": series}
+
+
+def rows(summary: Summary) -> list[dict[str, Any]]:
+    """The mean and range over seeds, for each gamma, n, k and step."""
+    return [
+        {key: series[key] for key in ("gamma", "n", "k")}
+        | {"step": step, "seeds": len(seeds), "pass_at_k": float(f"{seeds.mean():.6g}")}
+        | {"pass_at_k_min": float(seeds.min()), "pass_at_k_max": float(seeds.max())}
+        for series in summary["series"]
+        for step, seeds in zip(summary["steps"], np.transpose(series["pass_at_k"]), strict=True)
+    ]
+
+
+def ship(runs: Sequence[Run]) -> None:
+    _store.write(_SHIPPED, _FORMAT, _VERSION, summarise(runs))
+
+
+def shipped() -> Summary:
+    return _store.read(_SHIPPED, _FORMAT, _VERSION)
