@@ -1,5 +1,7 @@
 """Rewrite what the repository derives from the code: `python -m tools.regenerate [JOB]...`."""
 
+import gzip
+import json
 import sys
 from pathlib import Path
 
@@ -52,6 +54,17 @@ def simulation():
     summary.ship(runs)
 
 
+def maze():
+    """About an hour on two cores, so it runs only when named. It goes on from the runs in out/maze."""
+    from tailmiss.maze import grid, summary, sweep
+
+    folder = ROOT / "out" / "maze"
+    summary.ship(sweep(grid("cpu", n=(4, 8, 16, 32), gamma=(0, 0.5, 1), seeds=3), folder))
+    logs = sorted((folder / grid("cpu", n=8, gamma=0)[0].name / "rollouts").glob("*.jsonl"))
+    lines = [line for log in logs for line in log.read_bytes().splitlines(True) if json.loads(line)["step"] % 10 == 0]
+    summary.EXAMPLE_LOG.write_bytes(gzip.compress(b"".join(lines), mtime=0))
+
+
 def accuracy():
     from tools.accuracy import page
 
@@ -59,6 +72,6 @@ def accuracy():
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (proofs, simulation, figures, accuracy)}
-    for name in sys.argv[1:] or jobs:
+    jobs = {job.__name__: job for job in (proofs, simulation, maze, figures, accuracy)}
+    for name in sys.argv[1:] or [name for name in jobs if name != "maze"]:
         jobs[name]()

@@ -5,10 +5,12 @@ from __future__ import annotations
 from tailmiss import estimates
 from tailmiss.cli import answers, arguments
 from tailmiss.cli.answers import LogPath, Output, ReadingFlags
+from tailmiss.errors import DomainError
 
 
 def diagnose(
     *paths: LogPath,
+    example: bool = False,
     n: str | None = None,
     rho: str = "0.01,0.05,0.1,0.2",
     gamma: str = "0,0.5,1,2",
@@ -20,6 +22,7 @@ def diagnose(
     """How much of a run gives no gradient, and what another group size or gamma would change.
 
     ```
+    tailmiss diagnose --example
     tailmiss diagnose rollouts/ --report report.html
     tailmiss diagnose rates.json --group-size 8 --n 2,4,8,16
     ```
@@ -28,6 +31,8 @@ def diagnose(
     ----------
     paths
         Files, folders or globs; - is standard input.
+    example
+        Read the log that comes with tailmiss, which is from a real run of `tailmiss maze`.
     n
         Group sizes. Those above the logged size are forecast; by default up to four times it.
     rho
@@ -42,7 +47,18 @@ def diagnose(
     sizes = None if n is None else arguments.integers("n", n, most_values=arguments.MAX_SIZES)
     rhos, gammas = arguments.floats("rho", rho), arguments.floats("gamma", gamma)
 
-    def analyse() -> estimates.Analysis:
-        return estimates.diagnose(answers.read(paths, reading, jobs), sizes, rho=rhos, gamma=gammas, seed=seed)
+    title = f"Diagnosis of {', '.join(paths[:3])}"
+    if example:
+        from tailmiss.maze.summary import EXAMPLE_LABEL, EXAMPLE_LOG
 
-    answers.answer(f"Diagnosis of {', '.join(paths[:3])}", analyse, where)
+        if paths:
+            raise DomainError("give either a log or --example")
+        paths, title = (str(EXAMPLE_LOG),), "Diagnosis of the example log"
+
+    def analyse() -> estimates.Analysis:
+        analysis = estimates.diagnose(answers.read(paths, reading, jobs), sizes, rho=rhos, gamma=gammas, seed=seed)
+        if example:
+            analysis.read["notes"].append(EXAMPLE_LABEL)
+        return analysis
+
+    answers.answer(title, analyse, where)

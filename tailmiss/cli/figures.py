@@ -26,6 +26,7 @@ def figures(
     rho: str | None = None,
     n: str | None = None,
     gamma: str | None = None,
+    k: str | None = None,
     method: str | None = None,
     p: str | None = None,
     correct: str | None = None,
@@ -37,7 +38,7 @@ def figures(
 ) -> None:
     """Draw figures at a venue's column width, each with its data as CSV.
 
-    From the paper: fig1a, fig2, fig3, fig4, fig5.
+    From the paper: fig1a, fig2, fig3, fig4, fig5, fig6, fig7.
     Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss.
 
     ```
@@ -65,6 +66,8 @@ def figures(
         Your own group sizes.
     gamma
         Your own focal exponents.
+    k
+        Which pass@k fig6 and fig7 show.
     method
         Which of grpo, dr_grpo, rloo and maxrl to show.
     p
@@ -91,6 +94,7 @@ def figures(
         "rho": (rho, arguments.fractions),
         "n": (n, arguments.integers),
         "gamma": (gamma, arguments.floats),
+        "k": (k, arguments.integers),
         "method": (method, arguments.items),
         "p": (p, arguments.floats),
         "correct": (correct, arguments.flags),

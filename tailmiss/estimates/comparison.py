@@ -133,8 +133,7 @@ def _sentences(rows: Sequence[Row], crossings: Sequence[Row], changes: Row) -> l
         )
     return [
         *said,
-        f"Of {changes['prompts']:,} prompts, {changes['lost']:,} were lost and {changes['gained']:,} "
-        "gained; two samples of one "
+        f"Prompts lost: {changes['lost']:,} of {changes['prompts']:,}; gained: {changes['gained']:,}. Two samples of one "
         f"policy would lose about {changes['lost_by_chance']:.1f} and gain {changes['gained_by_chance']:.1f}.",
         "low and high are 95% over prompts. The paper's test keeps the prompts fixed, so it says nothing "
         "of other prompts. "

@@ -95,7 +95,7 @@ class Mazes:
         return int(((self.grids.shape[1] // 2) ** 2 - 1) * 2 // self._stride + 1)
 
     def tokens(self) -> Array:
-        """The prompts, row by row. A room's token is its four doors as bits; a square's is wall, open, start or goal."""
+        """The prompts, row by row. A room's token is its doors as bits; a square's is wall, open, start or goal."""
         grids = self.grids.astype(np.int64)
         if self.compact:
             grids = (

@@ -38,7 +38,7 @@ def _attend(queries: Tensor, prompt: Memory, own: Memory) -> Tensor:
     """Queries are (mazes, heads, rollouts, new actions, size). Each sees its prompt, and its rollout up to itself."""
     queries = queries * queries.shape[-1] ** -0.5
     shape, length, total = queries.shape[2:4], prompt[0].shape[-2], own[0].shape[-2]
-    on_prompt = (queries.flatten(2, 3) @ prompt[0].mT).unflatten(2, shape)
+    on_prompt = torch.unflatten(queries.flatten(2, 3) @ prompt[0].mT, 2, shape)
     if shape[1] == 1:  # Many tiny matrix products are slow.
         weights = torch.cat([on_prompt, (queries * own[0]).sum(-1).unsqueeze(-2)], -1).softmax(-1)
         from_own = (weights[..., length:].mT * own[1]).sum(-2, keepdim=True)
@@ -113,7 +113,7 @@ class Transformer(nn.Module):
         actions = prompts.new_full((mazes, n, self.longest), END)
         rows, last = torch.arange(mazes, device=prompts.device), prompts.new_full((mazes, n, 1), _BEGIN)
         for done in range(self.longest):
-            chances = self.decode(memories, last, cache, done)[:, :, 0].softmax(-1)  # type: ignore[arg-type]
+            chances = self.decode(memories, last, cache, done)[:, :, 0].softmax(-1)
             drawn = (chances[..., :-1].cumsum(-1) <= noise[done, rows]).sum(-1, keepdim=True)
             last = drawn.masked_fill(last == END, END)
             actions[rows, :, done] = last[..., 0]
@@ -124,5 +124,5 @@ class Transformer(nn.Module):
                 rows, last = rows[going], last[going]
                 memories, cache = (
                     [(keys[going], values[going]) for keys, values in part] for part in (memories, cache)
-                )  # type: ignore[assignment]
+                )
         return actions[..., : done + 1]

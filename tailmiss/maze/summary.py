@@ -16,9 +16,12 @@ from tailmiss.maze.results import Run
 
 Summary = dict[str, Any]
 DRAWS = (1, 4, 16, 64, 256)
-DATA = Path(__file__).parent.parent / "data"
-EXAMPLE_LOG = DATA / "maze-example.jsonl.gz"
-_SHIPPED = DATA / "maze.json"
+_SHIPPED = Path(__file__).parent.parent / "data" / "maze.json"
+EXAMPLE_LOG = _SHIPPED.with_name("maze-example.jsonl.gz")
+EXAMPLE_LABEL = (
+    "example: every tenth step of `tailmiss maze --preset cpu --n 8 --gamma 0`, "
+    "a small Transformer in a maze and not a language model"
+)
 _FORMAT, _VERSION = "tailmiss-maze-summary", 1
 
 

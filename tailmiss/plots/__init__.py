@@ -6,6 +6,7 @@ See docs/figures.md.
 from tailmiss.plots.curves import Curves
 from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
 from tailmiss.plots.gallery import NAMES, figure
+from tailmiss.plots.maze import MazeSizes, MazeSteps
 from tailmiss.plots.measured import figures_of
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
@@ -21,6 +22,8 @@ __all__ = [
     "EffectiveWeight",
     "FocalTailMiss",
     "MassShiftTerms",
+    "MazeSizes",
+    "MazeSteps",
     "MonteCarlo",
     "PeakMap",
     "Plot",

@@ -7,10 +7,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tailmiss.errors import DomainError
+from tailmiss.errors import DomainError, InputError
+from tailmiss.maze.results import run_folders
 from tailmiss.numeric import domain
 from tailmiss.plots.curves import Curves
 from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
+from tailmiss.plots.maze import MazeSizes, MazeSteps
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
 from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
@@ -22,6 +24,8 @@ _FIGURES: dict[str, Any] = {
     "fig3": Curves((0.8, 0.5, 0.2), rho=(0.01, 0.05, 0.1, 0.2), n=range(1, 513)),
     "fig4": Advantages(),
     "fig5": Curves(0.64, tau=6.3e-5, n=range(1, 2**17 + 1)),
+    "fig6": MazeSizes(),
+    "fig7": MazeSteps(),
     "peak-map": PeakMap(),
     "monte-carlo": MonteCarlo(rho=(0.05, 0.1, 0.2)),
     "mass-shift": MassShiftTerms(),
@@ -41,7 +45,11 @@ def canonical(name: str) -> str:
 
 def names_for(source: Path | None) -> tuple[str, ...]:
     """The figures to draw when none is named: all, or those of the runs in a folder."""
-    return NAMES if source is None else ("fig2",)
+    if source is None:
+        return NAMES
+    if names := ("fig2",) * any(source.glob("run-*.json")) + ("fig6", "fig7") * bool(run_folders(source)):
+        return names
+    raise InputError(f"{str(source)!r} holds no saved runs: make some with `tailmiss simulate` or `maze`, and --out")
 
 
 def parameters(name: str) -> list[str]:

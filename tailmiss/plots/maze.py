@@ -1,0 +1,111 @@
+"""The maze experiment: the paper's figures 6 and 7."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from tailmiss.maze import load_runs, summary
+from tailmiss.numeric import domain
+from tailmiss.plots import style
+from tailmiss.plots.focal import gamma_label
+from tailmiss.plots.plot import Plot, Row, band, column, several, split
+
+_PROVENANCE = (
+    "Values are exact on held-out mazes. Lines are means over seeds and bands their range. "
+    "The shipped runs use the preset cpu, which is smaller than the paper's experiment."
+)
+
+
+@dataclass(frozen=True)
+class _MazePlot(Plot):
+    k: Any = (1, 256)
+    n: Any = None
+    gamma: Any = None
+    source: str | PathLike[str] | None = None
+
+    def _chosen(self) -> list[Row]:
+        draws = several("k", self.k, 12)
+        rows = summary.rows(
+            summary.shipped() if self.source is None else summary.summarise(load_runs(self.source), draws)
+        )
+        for key, wanted in (("k", draws), ("n", self.n), ("gamma", self.gamma)):
+            if wanted is not None:
+                values, held = several(key, wanted, 4096), sorted({row[key] for row in rows})
+                if missing := [value for value in values if value not in held]:
+                    raise domain.invalid(key, missing[0], f"one that the runs have: {', '.join(map(str, held))}")
+                rows = [row for row in rows if row[key] in values]
+        several("gamma", sorted({row["gamma"] for row in rows}))
+        return sorted(rows, key=lambda row: (row["k"], row["n"], row["gamma"]))
+
+    def _look(self, gamma: float) -> dict[str, Any]:
+        index = sorted({row["gamma"] for row in self.rows}).index(gamma)
+        return style.line(index) | style.points(index) | {"label": gamma_label(gamma)}
+
+
+def _negative_log(value: float) -> float:
+    return 0.0 - math.log(value) if value else math.inf
+
+
+@dataclass(frozen=True)
+class MazeSizes(_MazePlot):
+    """The end of each run against its group size: the shipped runs, or those in the folder `source`."""
+
+    k: Any = (1, 16, 256)
+    caption = f"The maze after RL, by group size; lower is better. {_PROVENANCE}"
+
+    def _compute(self) -> list[Row]:
+        rows = []
+        for _, course in split(self._chosen(), "k", "n", "gamma"):
+            last = course[-1]
+            sources = {"": last["pass_at_k"], "_min": last["pass_at_k_max"], "_max": last["pass_at_k_min"]}
+            logs = {f"negative_log{end}": _negative_log(value) for end, value in sources.items()}
+            rows.append(last | logs | {"warmup_negative_log": _negative_log(course[0]["pass_at_k"])})
+        return rows
+
+    @property
+    def panels(self) -> int:
+        return len(list(split(self.rows, "k")))
+
+    def _draw(self, axes: Sequence[Axes]) -> None:
+        for place, panel in split(self.rows, "k"):
+            ax = axes[place]
+            for _, rows in split(panel, "gamma"):
+                band(ax, rows, "n", "negative_log", **self._look(rows[0]["gamma"]))
+            before = float(column(panel, "warmup_negative_log").mean())
+            ax.axhline(before, color="0.5", linewidth=0.7, label="after the warm-up")
+            ax.set_ylabel(rf"$-\log$ pass@{panel[0]['k']}")
+            ax.set_ylim(bottom=0)
+            style.size_axis(ax)
+
+
+@dataclass(frozen=True)
+class MazeSteps(_MazePlot):
+    """The course of each run, with a panel for each k and group size."""
+
+    caption = f"The maze during RL; step 0 is the end of the warm-up. {_PROVENANCE}"
+    panel_height = 1.55
+
+    def _compute(self) -> list[Row]:
+        return self._chosen()
+
+    @property
+    def panels(self) -> int:
+        return len(list(split(self.rows, "k", "n")))
+
+    def _draw(self, axes: Sequence[Axes]) -> None:
+        first: dict[int, Axes] = {}
+        for place, panel in split(self.rows, "k", "n"):
+            ax, k = axes[place], panel[0]["k"]
+            if first.setdefault(k, ax) is not ax:
+                ax.sharey(first[k])
+            for _, rows in split(panel, "gamma"):
+                band(ax, rows, "step", "pass_at_k", markevery=max(1, len(rows) // 4), **self._look(rows[0]["gamma"]))
+            ax.set(xlabel="step", ylabel=f"pass@{k}", title=f"$N$ = {panel[0]['n']}")
+            ax.xaxis.set_major_locator(MaxNLocator(3, integer=True))
