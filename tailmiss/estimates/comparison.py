@@ -133,11 +133,11 @@ def _sentences(rows: Sequence[Row], crossings: Sequence[Row], changes: Row) -> l
         )
     return [
         *said,
-        f"Prompts lost: {changes['lost']:,} of {changes['prompts']:,}; gained: {changes['gained']:,}. Two samples of one "
-        f"policy would lose about {changes['lost_by_chance']:.1f} and gain {changes['gained_by_chance']:.1f}.",
+        f"Prompts lost: {changes['lost']:,} of {changes['prompts']:,}; gained: {changes['gained']:,}. "
+        f"Two samples of one policy would lose about {changes['lost_by_chance']:.1f} "
+        f"and gain {changes['gained_by_chance']:.1f}.",
         "low and high are 95% over prompts. The paper's test keeps the prompts fixed, so it says nothing "
-        "of other prompts. "
-        "Neither covers the spread between training seeds.",
+        "of other prompts. Neither covers the spread between training seeds.",
     ]
 
 

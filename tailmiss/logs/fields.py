@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tailmiss.errors import InputError
@@ -81,7 +81,8 @@ class Fields:
 
     def flagged(self, flag: str, text: str) -> Key:
         """The field that the user means, by its full path or its last name."""
-        spellings = (spell, lambda key: names.normal(spell(key)), lambda key: names.normal(key[-1]))
+        spellings: list[Callable[[Key], str]]
+        spellings = [spell, lambda key: names.normal(spell(key)), lambda key: names.normal(key[-1])]
         for spelling, wanted in zip(spellings, (text, names.normal(text), names.normal(text)), strict=True):
             if found := self.only([key for key in self.seen if spelling(key) == wanted], f"be {show(text)}", flag):
                 return found

@@ -96,7 +96,7 @@ class Counting:
     def _batch(self, batch: Batch, columns: dict[str, Sequence[Any]], step: Step) -> None:
         size, first = len(columns["value"]), self.tally.rows
         self.tally.rows += size
-        nothing = [None] * size
+        nothing: list[str | None] = [None] * size
         label = {role: labels(columns[role]) for role in columns.keys() & _LABELS}
         self.tally.policies.update(label.get("policy", ()))
         steps = labels(columns["step"], values.step) if "step" in columns else [step] * size

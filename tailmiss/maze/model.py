@@ -46,8 +46,7 @@ def _attend(queries: Tensor, prompt: Memory, own: Memory) -> Tensor:
         future = queries.new_full((shape[1], total), -torch.inf).triu(total - shape[1] + 1)
         weights = torch.cat([on_prompt, queries @ own[0].mT + future], -1).softmax(-1)
         from_own = weights[..., length:] @ own[1]
-    result: Tensor = (weights[..., :length].flatten(2, 3) @ prompt[1]).unflatten(2, shape) + from_own
-    return result
+    return torch.unflatten(weights[..., :length].flatten(2, 3) @ prompt[1], 2, shape) + from_own
 
 
 def until_end(actions: Tensor) -> Tensor:
