@@ -1,0 +1,47 @@
+"""Generation in the maze against plain regeneration, and what a step of the preset `paper` costs on one core."""
+
+import time
+from functools import partial
+
+import torch
+from timing import best, report
+
+from tailmiss.maze import Mazes, grid
+from tailmiss.maze.learner import Learner
+from tools import plain_transformer
+
+
+def generation(student, mazes, n, repeats):
+    """Both sides use the same random numbers, so they make the same rollouts."""
+    settings = student.settings
+    prompts = torch.from_numpy(Mazes.held_out(settings.cells, settings.compact, mazes).tokens())
+    routes = (student.model.generate, partial(plain_transformer.generate, student.model))
+    cached, plain = best(
+        *(lambda route=route: route(prompts, n, torch.Generator().manual_seed(0)) for route in routes), repeats=repeats
+    )
+    report(f"{settings.cells} rooms a side, {mazes} mazes, N = {n}: plain regeneration / cached", plain / cached)
+
+
+def warmed_up(settings, steps):
+    """Long enough for rollouts to have about the length of a solution."""
+    student, start = Learner(settings, settings.warmup_lr), time.perf_counter()
+    for step in range(steps):
+        student.imitate(step)
+    return student, (time.perf_counter() - start) / steps
+
+
+torch.set_num_threads(1)
+student, _ = warmed_up(grid("cpu")[0], 500)
+for n in (1, 8, 32):
+    generation(student, 32, n, 3)
+
+(paper,) = grid("paper", gamma=0)
+student, warmup_step = warmed_up(paper, 20)
+generation(student, 2, 8, 1)
+
+# So early no rollout is correct. Coin flips stand in for the verdicts, which makes nearly every group active.
+Mazes.verify = lambda self, actions: (torch.rand(actions.shape[:2]) < 0.5).numpy()
+(rl_step,) = best(partial(student.reinforce, 1), repeats=1)
+days = (paper.warmup_steps * warmup_step + paper.steps * rl_step) / 86400
+print(f"paper, N = 8, measured: {warmup_step:.1f} s for a warm-up step, {rl_step:.0f} s for an RL step")
+print(f"paper, N = 8, forecast: {days:.0f} days for a run on one core")
