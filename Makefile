@@ -20,7 +20,7 @@ package: .venv/.dev
 	bash .ci/package
 
 benchmarks: .venv/.dev
-	for name in $(filter-out benchmarks/timing.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$name || exit; done
+	for name in $(filter-out benchmarks/timing.py,$(wildcard benchmarks/*.py)); do PYTHONPATH=. $(BIN)/python $$name || exit; done
 
 regenerate: .venv/.dev
 	$(BIN)/python -m tools.regenerate
