@@ -18,8 +18,9 @@ from tailmiss.errors import (
     TailmissWarning,
     WorkerError,
 )
-from tailmiss.estimates import Analysis, Groups, compare, diagnose, passk
+from tailmiss.estimates import Analysis, Groups
 from tailmiss.estimates.draws import pass_all_k, pass_at_k
+from tailmiss.logs.shortcuts import compare, diagnose, passk
 from tailmiss.numeric.exposure import SampledMass, expected_baseline, expected_sampled_mass
 from tailmiss.numeric.mean_shift import (
     ExpectedMassShift,

@@ -64,7 +64,7 @@ def read(paths: Sequence[str], options: Options | None, jobs: int | None) -> Gro
 
     if not paths:
         raise DomainError("give a log: a file, a folder, a glob, or - for standard input")
-    if flags := [path for path in paths if path.startswith("--") and not Path(path).exists()]:
+    if flags := [path for path in paths if path.startswith("-") and path != "-" and not Path(path).exists()]:
         raise DomainError(f"there is no option {flags[0]}")
     with output.progress_bar("reading") as progress:
         return read_log(list(paths), jobs=jobs, progress=progress, **asdict(options or Options()))
@@ -140,6 +140,10 @@ def answer(title: str, analyse: Callable[[], Analysis], where: Output | None) ->
         prepare_folder(where.figures)
     if where.report:
         prepare_file(where.report)
+        if where.report.exists() and where.report.suffix.lower() not in (".html", ".htm"):
+            raise DomainError(
+                f"--report would replace {str(where.report)!r}, which is no .html file: give another name"
+            )
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", TailmissWarning)
         analysis = analyse()

@@ -28,8 +28,22 @@ def _at_step(groups: Groups, wanted: Any, name: str) -> tuple[Groups, Any]:
     if wanted is not None and str(wanted) not in steps:
         known = "it has no steps" if groups.steps == (None,) else f"its steps run from {steps[0]} to {steps[-1]}"
         raise DomainError(f"the {name} log has no step {domain.show(wanted)}: {known}")
+    if wanted is None and len(steps) > 1 and not all(any(map(str.isdecimal, step)) for step in steps):
+        listed = ", ".join(map(domain.show, steps[:6]))
+        raise DomainError(f"the steps of the {name} log ({listed}) have no order: choose one with --{name}-step")
     place = len(steps) - 1 if wanted is None else steps.index(str(wanted))
     return groups.where(groups.step == place), groups.steps[place]
+
+
+def _alike(base: Groups, other: Groups) -> tuple[Groups, Groups]:
+    """An id's data set and a text's answer count only if both logs have them, or they tell two prompts apart."""
+    for key in ("ids", "texts"):
+        whole = [getattr(side, key) for side in (base, other)]
+        short = [tuple(name and name.partition("\t")[0] for name in names) for names in whole]
+        pairs = list(zip(whole, short, strict=True))
+        if any(one == two for one, two in pairs) and all(len(set(one)) == len(set(two)) for one, two in pairs):
+            base, other = (replace(side, **{key: names}) for side, names in zip((base, other), short, strict=True))  # type: ignore[arg-type]
+    return base, other
 
 
 def _paired(base: Groups, other: Groups) -> tuple[Groups, Groups, str]:
@@ -154,8 +168,15 @@ def compare(
 
     A log with steps is taken at its last, or at the one given. The tables are `curve`, `crossings` and `changes`.
     """
+    is_one_log = base is other
     (base, base_step), (other, other_step) = _at_step(base, base_step, "base"), _at_step(other, other_step, "other")
-    first, second, key = _paired(base, other)
+    if is_one_log and base_step == other_step:
+        message = "a log is compared with itself" + (": see --base-step" if len(base.steps) > 1 else "")
+        warnings.warn(message, TailmissWarning, stacklevel=2)
+    first, second, key = _paired(*_alike(base, other))
+    if base.reading.get("prompt_key") == (by_row := "row number"):
+        key = by_row
+        warnings.warn("no field names the prompt, so the logs were paired row by row", TailmissWarning, stacklevel=2)
     sizes = chosen_sizes("k", k, int(min(first.n.min(), second.n.min())))
     sides = [large_enough(side, max(sizes), drop_small) for side in (first, second)]
     if not (kept := np.intersect1d(sides[0].prompt, sides[1].prompt)).size:

@@ -18,8 +18,6 @@ from tailmiss.numeric import domain
 
 Row = dict[str, Any]
 _REACH = 4
-_TOO_SMALL = 0.05
-"""The share of groups that may be too small for a size that is still measured, on the others."""
 
 
 def _numbers(name: str, given: Any, most: float) -> list[float]:
@@ -109,8 +107,8 @@ def _weights(groups: Groups, gamma: float) -> Row:
 def _sentences(groups: Groups, rows: Sequence[Row], tables: dict[str, list[Row]]) -> list[str]:
     idle = [float(groups.n[kind].sum() / groups.n.sum()) for kind in (groups.c == 0, groups.c == groups.n)]
     said = [
-        f"{sum(idle):.0%} of the rollouts give no gradient: {idle[0]:.0%} are in all-wrong groups and "
-        f"{idle[1]:.0%} in all-right ones."
+        f"{sum(idle):.0%} of the rollouts give no gradient from correctness: {idle[0]:.0%} are in all-wrong "
+        f"groups and {idle[1]:.0%} in all-right ones."
     ]
     usable = sorted((row for row in rows if row["n"] > 1), key=lambda row: row["n"])
     if groups.n.max() == 1:
@@ -121,7 +119,7 @@ def _sentences(groups: Groups, rows: Sequence[Row], tables: dict[str, list[Row]]
         small, large = (
             f"N = {row['n']} {'makes' if row['measured'] else 'is forecast to make'} {row['active']:.0%} "
             "of groups active, "
-            f"or {100 * row['active_per_rollout']:.3g} active groups for 100 rollouts"
+            f"or {round(100 * row['active_per_rollout'], 3):.3g} active groups for 100 rollouts"
             for row in (usable[0], usable[-1])
         )
         said.append(f"{small}; {large}.")
@@ -133,7 +131,7 @@ def _sentences(groups: Groups, rows: Sequence[Row], tables: dict[str, list[Row]]
         said.append(
             f"If a rare solution has {100 * worst['assumed_rho']:g}% of a prompt's correct mass, which is "
             "an assumption, "
-            f"{worst['tail_miss']:.0%} of groups update without it at N = {worst['n']}, the most of the measured sizes."
+            f"{worst['tail_miss']:.0%} of groups update without it at N = {worst['n']}. No measured size is worse."
         )
     if len(weights := sorted(tables["gamma"], key=lambda row: row["gamma"])) > 1:
         said.append(
@@ -158,16 +156,19 @@ def diagnose(
         _numbers("gamma", gamma, 1000),
         domain.as_integer("seed", seed, least=0),
     )
-    logged = int(np.sort(groups.n)[int(_TOO_SMALL * groups.n.size)])
+    logged = int(np.sort(groups.n)[groups.n.size // 2])
     sizes = chosen_sizes("n", n, logged, first=2)
     if n is None and logged > 1:
         sizes += [2 * logged, _REACH * logged]
-    if (beyond := sorted({size for size in sizes if size > logged})) and groups.n.max() == 1:
+    if (beyond := sorted({size for size in sizes if size > logged})) and logged == 1:
         raise DomainError(f"n = {beyond[0]} cannot be forecast from one rollout for each prompt: log at least two")
     if beyond and beyond[-1] > _REACH * logged:
         warnings.warn(
             f"a forecast beyond {_REACH} times the logged {logged} rollouts is untested", TailmissWarning, stacklevel=2
         )
+    if small := int((groups.n < max((size for size in sizes if size <= logged), default=0)).sum()):
+        message = f"{small:,} of {groups.n.size:,} groups are left out of the measured sizes that they do not reach"
+        warnings.warn(message, TailmissWarning, stacklevel=2)
     forecasts = dict(zip(beyond, forecast_active(groups, beyond, seed), strict=True)) if beyond else {}
     rows, risks = [], list[Row]()
     for size in sizes:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tailmiss.estimates.draws import pass_all_k, pass_at_k
 from tailmiss.estimates.groups import Groups
 from tailmiss.numeric.domain import Array, Floats
 
@@ -30,13 +31,16 @@ def _fit(n: Array, c: Array, weights: Floats, start: Floats) -> Floats:
 
 
 def _active(n: Array, c: Array, weights: Floats, logs: Floats, sizes: Sequence[int]) -> Floats:
-    """A mixed group stays mixed. The fit is used only for the chance that more rollouts break a pure one."""
+    """A mixed group stays mixed as it grows. The fit gives only the chance that more rollouts break a pure one."""
     from scipy.special import betaln
 
     a, b = np.exp(logs)
     more = np.maximum(np.array(sizes)[:, None] - n, 0)
     same, other = np.where(c == 0, b, a) + n, np.where(c == 0, a, b)
     stays = np.exp(betaln(same + more, other) - betaln(same, other)) * ((c == 0) | (c == n))
+    for row, size in enumerate(sizes):
+        if (large := n > size).any():
+            stays[row, large] = 1 - pass_at_k(n[large], c[large], size) + pass_all_k(n[large], c[large], size)
     result: Floats = np.clip(1 - stays @ weights / weights.sum(), 0, 1)
     return result
 
@@ -49,7 +53,11 @@ def forecast_active(groups: Groups, sizes: Sequence[int], seed: int) -> list[tup
     so that a log without one of those kinds does not give an interval of width 0.
     """
     n, c, cell = groups.cells()
-    weights, rng, top = np.bincount(cell).astype(np.float64), np.random.default_rng(seed), int(n.max())
+    weights, rng, top = (
+        np.bincount(cell).astype(np.float64),
+        np.random.default_rng(seed),
+        int(np.sort(groups.n)[groups.n.size // 2]),
+    )
     best = _fit(n, c, weights, np.zeros(2))
     forecasts, refits = _active(n, c, weights, best, sizes), []
     n, c = np.append(n, [top] * 3), np.append(c, [0, top // 2, top])

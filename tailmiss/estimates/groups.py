@@ -25,8 +25,9 @@ class Groups:
     steps: tuple[Any, ...]
     """In order; `(None,)` for a log without steps."""
     ids: tuple[str | None, ...]
+    """An id's data set, if the log names one, follows it after a tab."""
     texts: tuple[str | None, ...]
-    """Digests of the prompts' texts."""
+    """Digests of the prompts' texts, and after a tab of their answers."""
     modes: tuple[tuple[int, ...], ...] | None = None
     """How many correct rollouts each solution has, if the log says."""
     reading: dict[str, Any] = field(default_factory=dict)

@@ -24,7 +24,11 @@ def chosen_sizes(name: str, given: Sizes, largest: int, first: int = 1) -> list[
         return sorted({largest, *(2**power for power in range(first - 1, largest.bit_length()))})
     sizes = [
         domain.as_integer(name, size, least=1, most=_MAX_SIZE)
-        for size in (given if isinstance(given, Iterable) else [given])
+        for size in (
+            np.ravel(given).tolist()
+            if isinstance(given, np.ndarray | str) or not isinstance(given, Iterable)
+            else given
+        )
     ]
     if not sizes:
         raise DomainError(f"{name} is empty: need at least one value")

@@ -11,7 +11,7 @@ import numpy as np
 from tailmiss.errors import InputError
 from tailmiss.estimates.groups import Groups
 from tailmiss.logs.options import Options
-from tailmiss.logs.paths import natural
+from tailmiss.logs.paths import are_seeds, natural
 from tailmiss.logs.tally import Cell, Tally
 from tailmiss.numeric.domain import show
 
@@ -31,6 +31,21 @@ def _without_repeats(tallies: Sequence[Tally], left_out: Counter[str]) -> list[T
     return list(kept.values())
 
 
+def _check_one_policy(tallies: Sequence[Tally], doubts: list[str]) -> None:
+    by_step = defaultdict(set)
+    for step, policy in {pair for tally in tallies for pair in tally.policies if pair[1]}:
+        by_step[step].add(str(policy))
+    if len(policies := max(by_step.values(), key=len, default=set())) > 1:
+        key = next(tally.layout.name("policy") for tally in tallies if tally.policies)
+        raise InputError(
+            f"{tallies[0].name}: rows differ in {key} ({', '.join(map(show, sorted(policies)[:3]))}), so they are not "
+            f"samples of one policy: read them apart, or pass --step-key {key}"
+        )
+    if len({aside for tally in tallies for aside in tally.asides if aside}) > 1:
+        key = next(tally.layout.name("aside") for tally in tallies if tally.asides)
+        doubts.append(f"rows that differ in {key} were taken as one policy's; --step-key {key} keeps them apart")
+
+
 def _check_files_agree(tallies: Sequence[Tally], options: Options, doubts: list[str]) -> None:
     first = tallies[0]
     for tally in tallies:
@@ -47,15 +62,12 @@ def _check_files_agree(tallies: Sequence[Tally], options: Options, doubts: list[
             doubts.append(
                 f"each row was taken as a rollout, though rows have a {tally.layout.name('part')}: see --rollout-key"
             )
-    if len(policies := {policy for tally in tallies for policy in tally.policies if policy}) > 1:
-        key, shown = (
-            next(t.layout.name("policy") for t in tallies if t.policies),
-            ", ".join(map(show, sorted(policies)[:3])),
-        )
-        raise InputError(
-            f"{first.name}: rows differ in {key} ({shown}), so they are not samples of one policy: "
-            f"read them apart, or pass --step-key {key}"
-        )
+        if tally.repeated:
+            doubts.append(
+                f"{tally.name}: {tally.repeated:,} rows repeat a prompt's {tally.layout.name('serial')} and were "
+                f"counted; if they are copies, pass --rollout-key {tally.layout.name('serial')}"
+            )
+    _check_one_policy(tallies, doubts)
     if not {"id", "text"} & first.layout.keys.keys():
         lone = first.layout.shape == "rollouts" and not first.layout.is_list and not options.group_size
         if len({tally.rows for tally in tallies}) > 1 or (lone and len(tallies) == 1):
@@ -132,7 +144,7 @@ def _prompt_key(tallies: Sequence[Tally], options: Options, doubts: list[str]) -
 def assemble(tallies: Sequence[Tally], options: Options, notes: list[str]) -> Groups:
     files, rows, left_out = len(tallies), sum(tally.rows for tally in tallies), Counter[str]()
     tallies = _without_repeats(tallies, left_out)
-    doubts = [message for tally in tallies for message in tally.warnings]
+    doubts = [message for tally in tallies for message in tally.warnings + tally.layout.doubts]
     _check_files_agree(tallies, options, doubts)
     correctness = _correctness(tallies, options, doubts)
     by_id, id_in_step, prompt_key = _prompt_key(tallies, options, doubts)
@@ -140,16 +152,26 @@ def assemble(tallies: Sequence[Tally], options: Options, notes: list[str]) -> Gr
     modes: dict[Cell, Counter[str]] = defaultdict(Counter)
     prompts: dict[str | None, tuple[int, str | None, str | None]] = {}
     owners: list[int] = []
+    homes: dict[Cell, Tally] = {}
+    joined: dict[tuple[str, str], None] = {}
     for tally in tallies:
         left_out += tally.left_out
         for cell, (n, c) in tally.counts.items():
             key = Cell(cell.step, cell.id if id_in_step else None, None if by_id else cell.text, cell.group)
             if (counts := merged.setdefault(key, [0, 0])) == [0, 0]:
                 identity = cell.id if by_id else cell.text or str(cell.group)
+                homes[key] = tally
                 owners.append(prompts.setdefault(identity, (len(prompts), cell.id if by_id else None, cell.text))[0])
+            elif homes[key] is not tally:
+                joined[homes[key].name, tally.name] = None
             counts[0], counts[1] = counts[0] + n, counts[1] + c
             if cell in tally.modes:
                 modes[key] += tally.modes[cell]
+    if options.step_key is None and (odd_pair := next((pair for pair in joined if not are_seeds(*pair)), None)):
+        doubts.append(
+            f"{odd_pair[0]} and {odd_pair[1]} share prompts, whose rollouts were merged as one policy's; if they are "
+            "different steps, runs or benchmarks, or copies, read them apart or put step_N in their names"
+        )
     if not merged:
         raise InputError(f"{tallies[0].name}: no rollout has a verdict in {tallies[0].layout.name('value')}")
     steps = sorted({cell.step for cell in merged}, key=lambda s: (1, natural(s)) if isinstance(s, str) else (0, s or 0))

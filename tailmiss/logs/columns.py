@@ -46,7 +46,8 @@ class Digests(dict[tuple[Any, Any], str | None]):
         text = values.label(pair[0])
         if text and ("\r" in text or not text.isascii()):  # Editors change line ends, spaces and accents unseen.
             text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ")
-        return text and digest(f"{text}\0{values.label(pair[1]) or ''}")
+        answer = values.label(pair[1])
+        return text and digest(text) + (f"\t{digest(answer)[:12]}" if answer else "")
 
     def of(self, pairs: Sequence[tuple[Any, Any]]) -> list[str | None]:
         try:

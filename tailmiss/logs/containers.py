@@ -12,6 +12,7 @@ from tailmiss._extras import require
 from tailmiss.logs import documents, formats
 from tailmiss.logs.delimited import Delimited
 from tailmiss.logs.jsonl import JsonLines
+from tailmiss.logs.options import Options
 from tailmiss.logs.source import MAX_DOCUMENT, Source, decode
 from tailmiss.logs.table import SAMPLE, Batch, Row, Table, listed
 
@@ -74,13 +75,15 @@ def _inspect_archive(source: Source) -> Any:
             if sum(archive.getinfo(name).file_size for name in parts) > MAX_DOCUMENT:
                 raise source.error("its samples exceed the limit of 1 GiB")
             contents = [archive.read(name) for name in dict.fromkeys(parts)]
+            header = archive.read("header.json") if "header.json" in members else b"{}"
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:
         raise source.error(f"the archive is damaged ({error})") from None
     try:
-        loaded = list(map(json.loads, contents))
+        head, *loaded = map(json.loads, [header, *contents])
     except (ValueError, RecursionError) as error:
         raise source.error(f"the archive holds invalid JSON ({error})") from None
-    return {"eval": {}, "samples": loaded[0] if parts == ["summaries.json"] else loaded}
+    about = head.get("eval") if isinstance(head, dict) else None
+    return {"eval": about or {}, "samples": loaded[0] if parts == ["summaries.json"] else loaded}
 
 
 def _is_json_lines(source: Source, head: bytes) -> bool:
@@ -95,11 +98,11 @@ def _is_json_lines(source: Source, head: bytes) -> bool:
         return rest.startswith(b"{")
 
 
-def of_document(document: Any, kind: str, name: str, flagged: Sequence[str]) -> Table:
-    return listed(kind, formats.unpack(document) or documents.rows_of(document, name, flagged))
+def of_document(document: Any, kind: str, name: str, options: Options) -> Table:
+    return listed(kind, formats.unpack(document) or documents.rows_of(document, name, options))
 
 
-def open_table(source: Source, flagged: Sequence[str]) -> Table:
+def open_table(source: Source, options: Options) -> Table:
     magic = source.magic()
     if source.path.suffix.lower() in PICKLES or (magic[:1] == b"\x80" and magic[1:2] in b"\2\3\4\5"):
         raise source.error(_PICKLE)
@@ -108,11 +111,11 @@ def open_table(source: Source, flagged: Sequence[str]) -> Table:
     if magic.startswith(b"PAR1"):
         return _Parquet(source)
     if magic.startswith(b"PK\3\4"):
-        return of_document(_inspect_archive(source), "zip", source.name, flagged)
+        return of_document(_inspect_archive(source), "zip", source.name, options)
     head = next(filter(None, map(bytes.lstrip, source.pieces())), b"")
     if _is_json_lines(source, head):
         return JsonLines(source)
     suffixes = {suffix.lower() for suffix in source.path.suffixes}
     if head and not suffixes & {".csv", ".tsv"} and (head[:1] in b"{[" or suffixes & {".json", ".jsonl", ".ndjson"}):
-        return of_document(documents.load(source), "JSON", source.name, flagged)
-    return Delimited(source, flagged)
+        return of_document(documents.load(source), "JSON", source.name, options)
+    return Delimited(source, options.flagged)

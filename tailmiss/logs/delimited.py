@@ -6,6 +6,7 @@ import csv
 import io
 import itertools
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -38,13 +39,12 @@ class Delimited(Table):
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         head = list(itertools.islice(self._lines(), _HEADER_WITHIN))
         known, best = names.KNOWN | set(map(names.normal, flagged)), (0, 0, 0, ",")
-        for delimiter in _DELIMITERS:
-            for place, line in enumerate(head):
-                cells = [
-                    names.normal(cell)
-                    for cell in next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter))
-                ]
+        for place, line in enumerate(head):
+            for delimiter in _DELIMITERS:
+                cells = list(map(names.normal, next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter))))
                 best = max(best, (len(known.intersection(cells)), len(list(filter(None, cells))), -place, delimiter))
+            if best[0] > 1 and line.count('"') % 2:  # What follows is inside a cell.
+                break
         self.delimiter, self.titles = best[3], -best[2]
         if not best[0]:  # No name is known, so the header is the first line with several cells.
             self.titles = next(
@@ -62,19 +62,44 @@ class Delimited(Table):
                 yield line
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
-        lines = itertools.islice(self._lines(), self.titles, None)
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self.delimiter != "\t", strict=True)
-        start = self.titles + 1
+        start, widths = self.titles + 1, Counter[int]()
+
+        def lines() -> Iterator[str]:
+            for number, line in itertools.islice(enumerate(self._lines(), 1), self.titles, None):
+                if number > start:
+                    widths[line.count(self.delimiter) + 1] += 1
+                yield line
+
+        reader = csv.reader(lines(), delimiter=self.delimiter, skipinitialspace=self.delimiter != "\t", strict=True)
+        width = 0
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
+                    width = width or len(cells)
                     yield start, cells
                 start = self.titles + reader.line_num + 1
+                widths.clear()
         except csv.Error as error:
-            # A quotation mark that opens on the last line was cut off. One that swallows later lines is an error.
-            if not (self._unfinished and "end of data" in str(error) and self.titles + reader.line_num == start):
+            # A cell that never closes was cut off, unless the lines that it swallows look like rows.
+            is_cut = 2 * widths[width] < widths.total() if widths else self._unfinished
+            if not (is_cut and "end of data" in str(error)):
                 raise self.source.error(f"not valid CSV: {error}", start) from None
             self.source.cut_off(start)
+
+    def _without_footers(self, records: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+        """Rows at the end such as Total and Mean. A name that several rows have is a prompt's."""
+        held, uses = list[tuple[int, list[str], str]](), Counter[str]()
+        for line, cells in records:
+            first = next(filter(str.strip, cells))
+            name = names.normal(first) if len(first) < 20 else ""
+            held.append((line, cells, name))
+            if name in _FOOTERS:
+                uses[name] += 1
+            if uses[name] != 1:
+                yield from (record[:2] for record in held)
+                held.clear()
+        for line, _, _ in held:
+            self.source.warn(f"line {line} looks like a summary row and was left out")
 
     def rows(self) -> Iterator[tuple[str, Row]]:
         records = self._records()
@@ -85,11 +110,9 @@ class Delimited(Table):
         folded = [names.normal(title) for title in header if title]
         if twice := [title for title in folded if title in names.KNOWN and folded.count(title) > 1]:
             raise self.source.error(f"two columns are named {twice[0]}", line)
-        for (line, cells), following in itertools.pairwise(itertools.chain(records, [(0, [])])):
+        for (line, cells), following in itertools.pairwise(itertools.chain(self._without_footers(records), [(0, [])])):
             last, tail = not following[0], cells[-1].strip().lower()
-            if last and names.normal(next(filter(str.strip, cells))) in _FOOTERS:
-                self.source.warn(f"line {line} looks like a summary row and was left out")
-            elif last and self._unfinished and (len(cells) < len(header) or _is_half_a_word(tail, header[-1])):
+            if last and self._unfinished and (len(cells) < len(header) or _is_half_a_word(tail, header[-1])):
                 self.source.cut_off(line)
             elif len(cells) < len(header) or any(map(str.strip, cells[len(header) :])):
                 raise self.source.error(f"{len(cells)} cells, where the header has {len(header)}", line)

@@ -41,7 +41,7 @@ class Fields:
         self.in_list: set[Key] = set()
         for row in sample:
             self._walk(row, (), False)
-        self.leaves = {key: names.normal(key[-1]) for key in self.seen}
+        self.leaves = {key: names.leaf(key[-1]) for key in self.seen}
 
     def _walk(self, row: Row, above: Key, in_list: bool) -> None:
         for name, value in row.items() if len(row) <= _WIDEST or not above else ():
@@ -60,6 +60,21 @@ class Fields:
     def cells(self, key: Key) -> list[Any]:
         """The sampled values, with lists opened."""
         return [item for value in self.seen[key] for item in (value[:64] if isinstance(value, list) else [value])]
+
+    def column(self, key: Key) -> list[Any]:
+        """One value for each sampled row."""
+        return [dig(row, key) for row in self.sample]
+
+    def distinct(self, keys: Sequence[Key]) -> int:
+        return len({tuple(values.label(dig(row, key)) for key in keys) for row in self.sample})
+
+    def repeats(self, keys: Sequence[Key]) -> bool:
+        """Whether two sampled rows agree in all these fields."""
+        return self.distinct(keys) < len(self.sample)
+
+    def first_of(self, paths: Iterable[str]) -> Key | None:
+        keys = (tuple(path.split(".")) for path in paths)
+        return next((key for key in keys if any(value is not None for value in self.seen.get(key, ()))), None)
 
     def scores(self, key: Key) -> list[float]:
         """Those that read as scores; none unless most do."""

@@ -39,7 +39,8 @@ def unpack(document: Any) -> list[Row] | None:
     if not isinstance(document, dict) or not isinstance(document.get("eval"), dict):
         return None
     if isinstance(samples := document.get("samples"), list):
-        return [sample for sample in samples if isinstance(sample, dict)]
+        about = {key: document["eval"].get(key) for key in ("model", "task")}
+        return [sample | about for sample in samples if isinstance(sample, dict)]
     tasks = [(task, rows) for task, rows in document["eval"].items() if isinstance(rows, list)]
     return [
         row | {"task_id": task}
@@ -150,7 +151,8 @@ FORMATS = (
     Format(
         "Inspect",
         {"id", "epoch", "scores"},
-        {"id": ("id",), "text": (), "step": (), "value": ("scores.*",), "size": (), "policy": ()},
+        {"id": ("id",), "text": (), "step": (), "value": ("scores.*",), "size": (), "set": ("task",)}
+        | {"policy": ("model",), "aside": ()},
         _each(_inspect),
         threshold=1.0,  # As in its own pass_at: partial credit is no pass.
     ),

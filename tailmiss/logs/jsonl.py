@@ -16,6 +16,11 @@ from tailmiss.logs.table import Batch, Row, Table
 TOO_DEEP = "the nesting is deeper than the parser's limit of about 1,000 levels"
 
 
+def problem_of(error: ValueError) -> str:
+    """The parser's words, without those that lead up to a position."""
+    return str(getattr(error, "msg", error)).removesuffix(" at").removesuffix(" starting")
+
+
 class JsonLines(Table):
     kind = "JSON Lines"
 
@@ -36,7 +41,7 @@ class JsonLines(Table):
                 if number == first + len(lines) - 1:
                     self.source.cut_off(number)
                     return
-                raise self.source.error(f"not valid JSON: {getattr(error, 'msg', error)}", number) from None
+                raise self.source.error(f"not valid JSON: {problem_of(error)}", number) from None
             if not isinstance(row, dict):
                 raise self.source.error("the line is not a JSON object", number)
             yield f"line {number}", row

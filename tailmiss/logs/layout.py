@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from tailmiss.errors import InputError
 from tailmiss.logs import names, values
 from tailmiss.logs.documents import LISTED
-from tailmiss.logs.fields import Fields, Key, dig, listing, spell
-from tailmiss.logs.formats import Format
+from tailmiss.logs.fields import Fields, Key, listing, spell
+from tailmiss.logs.formats import GENERIC, Format
 from tailmiss.logs.options import Options
+from tailmiss.logs.verdicts import find_verdicts
 
 Shape = Literal["rollouts", "counts", "rates"]
-_VERDICT_WORD = re.compile(r"(^|_)(correct|acc|accuracy|reward|score|passed|verdict|success)($|_)")
-_NOT_A_REWARD = ("step", "prompt", "completion", "advantage", "position")
-
-
-class NoVerdicts(InputError):
-    """A file has no field that could hold verdicts."""
 
 
 @dataclass
@@ -38,6 +32,7 @@ class Layout:
     """The user's, or the format's own."""
     fields: str
     """All fields, for messages."""
+    doubts: list[str]
 
     def name(self, role: str) -> str:
         return spell(self.keys[role])
@@ -46,17 +41,17 @@ class Layout:
 class _Finder:
     def __init__(self, fields: Fields, format: Format, options: Options) -> None:
         self.fields, self.format, self.options = fields, format, options
-
-    def declared(self, role: str) -> Key | None:
-        keys = (tuple(name.split(".")) for name in self.format.keys[role])
-        return next((key for key in keys if any(value is not None for value in self.fields.seen.get(key, ()))), None)
+        self.doubts: list[str] = []
 
     def label(self, role: str, *tiers: tuple[str, ...], flag: str = "", given: str | None = None) -> Key | None:
         """With no flag, the first name that occurs wins; with one, two names of a tier are for the user to settle."""
         if given is not None:
-            return None if given.lower() == "none" and role != "id" else self.fields.flagged(flag, given)
+            key = None if given.lower() == "none" and role != "id" else self.fields.flagged(flag, given)
+            if key in self.fields.in_list:
+                raise InputError(f"{self.fields.name}: {flag} {spell(key)} lies in a list that holds no verdicts")
+            return key
         if role in self.format.keys:
-            return self.declared(role)
+            return self.fields.first_of(self.format.keys[role])
         for tier in tiers:
             found = [key for key in self.fields.named(tier) if self.fields.is_label(key)]
             if role in ("text", "answer"):
@@ -66,55 +61,59 @@ class _Finder:
                 return self.fields.only(distinct, f"be the {role}", flag) if flag else min(found, key=len)
         return None
 
-    def value(self) -> Key:
-        fields, declared = self.fields, self.format.keys.get("value", ("",))
-        if self.options.reward_key is not None:
-            return fields.flagged("--reward-key", self.options.reward_key)
-        others = names.IDS + names.STEPS + names.ROLLOUTS + _NOT_A_REWARD
-        usable = [key for key in fields.seen if fields.leaves[key] not in others and fields.scores(key)]
-        if declared[0].endswith("*"):
-            tiers = [[key for key in usable if spell(key).startswith(declared[0][:-1])]]
-        elif declared[0]:
-            tiers = [[key] if (key := self.declared("value")) else []]
-        else:
-            ranked = (names.VERDICTS, names.HITS, names.SCORES, names.RATES, names.OUTCOMES)
-            tiers = [[key for key in fields.named(tier) if key in usable] for tier in ranked]
-            if tiers[0] and tiers[1] and any(0 < score < 1 for score in fields.scores(tiers[0][0])):
-                tiers[0] = []  # A count beside its own rate.
-            tiers.append([key for key in usable if _VERDICT_WORD.search(fields.leaves[key])])
-            tiers.append(
-                [k for k in usable if "scored" in fields.leaves[k] and set(map(type, fields.cells(k))) == {bool}]
+    def check_id(self, chosen: Key, step: Key | None, is_rollout: bool) -> None:
+        """A loose name such as `group`, `uid` or `idx` may be a topic, a rollout or a sample's number."""
+        fields, at = self.fields, [step] if step else []
+        plain, task = (next((key for key in fields.named([name]) if len(key) == 1), None) for name in ("id", "task"))
+        rival = None
+        if plain and fields.is_label(plain) and (len(chosen) > 1 or fields.leaves[chosen] in ("group", "uid")):
+            ours, theirs, both = (fields.distinct([*at, *keys]) for keys in ([chosen], [plain], [chosen, plain]))
+            finer = ours < theirs == both and (theirs < len(fields.sample) or not is_rollout)
+            rival = plain if finer or theirs < ours == len(fields.sample) else None
+        elif task and fields.is_label(task) and fields.leaves[chosen] in names.PLAIN_IDS and is_rollout:
+            crossed = fields.repeats([*at, chosen]) and not fields.repeats([*at, chosen, task])
+            rival = task if crossed else None
+        if rival:
+            raise InputError(
+                f"{fields.name}: several fields could be the id: {listing([chosen, rival])}; "
+                "choose one with --prompt-key"
             )
-        for tier in tiers:
-            # A prompt's list of verdicts outranks a summary of it.
-            if found := fields.only(
-                [key for key in tier if fields.is_list(key)] or tier, "hold the verdict", "--reward-key"
-            ):
-                return found
-        if named := fields.named(names.VERDICTS + names.SCORES):
-            return named[0]  # Reading it names the first line that is wrong.
-        raise NoVerdicts(
-            f"{fields.name}: no field holds per-rollout verdicts or rewards by its name, and they cannot be recovered "
-            f"from means or from text; name one with --reward-key (numeric fields: {listing(usable)})"
-        )
+
+    def _list_shape(self, value: Key, fractional: bool) -> Shape:
+        fields, size = self.fields, self.options.group_size
+        if fields.leaves[value] != LISTED or not size:
+            return "rates" if fields.leaves[value] in names.RATES else "rollouts"
+        lengths = [len(cell) for cell in fields.seen[value] if isinstance(cell, list)]
+        if not fractional and 2 * lengths.count(size) >= len(lengths):
+            return "rollouts"
+        if not fractional:
+            self.doubts.append(f"{fields.name}: the lists were read as pass rates; for verdicts, drop --group-size")
+        return "rates"
+
+    def _are_shares(self, value: Key, size: Key) -> bool:
+        scores, sizes = self.fields.scores(value), self.fields.scores(size)
+        pairs = zip(scores, sizes, strict=False)
+        return len(scores) == len(sizes) and all(abs(share * n - round(share * n)) < 1e-6 for share, n in pairs)
 
     def shape(self, value: Key, size: Key | None, identity: list[Key]) -> tuple[Shape, bool]:
         fields, options = self.fields, self.options
         leaf, scores = fields.leaves[value], fields.scores(value)
         fractional = any(0 < score < 1 for score in scores) and all(0 <= score <= 1 for score in scores)
         numeric = not any(isinstance(cell, bool) or str(cell).lower() in values.WORDS for cell in fields.cells(value))
-        labels = [tuple(values.label(dig(row, key)) for key in identity) for row in fields.sample]
-        once_each = len(set(labels)) == len(labels) or not identity
-        if options.threshold is not None or not numeric or "value" in self.format.keys:
+        once_each = not (identity and fields.repeats(identity))
+        is_tally = size and leaf in names.HITS + names.RATES and options.reward_key is None
+        if (options.threshold is not None and not is_tally) or not numeric or "value" in self.format.keys:
             return "rollouts", False
+        if options.threshold is not None:
+            self.doubts.append(f"{fields.name}: {spell(value)} is of several rollouts, so --threshold was not used")
         if fields.is_list(value):
-            verdicts = not fractional and {len(v) for v in fields.seen[value] if isinstance(v, list)} <= {
-                options.group_size
-            }
-            is_rates = leaf in names.RATES or (leaf == LISTED and options.group_size and not verdicts)
-            return "rates" if is_rates else "rollouts", False
+            return self._list_shape(value, fractional), False
+        if once_each and fractional and size and leaf in names.SCORES and self._are_shares(value, size):
+            return "rates", False
         if leaf in names.HITS and (size or options.group_size or leaf != "c"):
             return "counts", False
+        if leaf == "pass@1" and not fractional and not size and not options.group_size:
+            return "rollouts", False
         if leaf in names.RATES or (fractional and options.count_key):
             return "rates", False
         if options.count_key or (size and leaf not in names.SCORES and max(scores, default=0) > 1):
@@ -127,16 +126,18 @@ class _Finder:
         return "rollouts", False
 
 
-def find_layout(fields: Fields, format: Format, options: Options) -> Layout:
+def find_layout(fields: Fields, format: Format, options: Options, step_in_path: bool) -> Layout:
     find = _Finder(fields, format, options)
-    value, text = find.value(), find.label("text", names.TEXTS)
+    value, text = find_verdicts(fields, format, options), find.label("text", names.TEXTS)
+    steps = (names.STEPS,) if step_in_path else (names.STEPS, ("epoch",), (names.SECTION,))
     keys = {
         "value": value,
         "text": text,
         "answer": find.label("answer", names.ANSWERS),
         "set": find.label("set", names.SETS),
-        "step": find.label("step", names.STEPS, ("epoch",), flag="--step-key", given=options.step_key),
+        "step": find.label("step", *steps, flag="--step-key", given=options.step_key),
         "policy": find.label("policy", names.POLICIES),
+        "aside": find.label("aside", names.ASIDES) if options.step_key is None else None,
         "group": find.label("group", names.GROUP_IDS[:3]),
         "piece": find.label("piece"),
         "mode": fields.flagged("--mode-key", options.mode_key) if options.mode_key else None,
@@ -147,14 +148,22 @@ def find_layout(fields: Fields, format: Format, options: Options) -> Layout:
     if keys["id"] and keys["id"] in (text, keys["piece"]):
         keys["id"] = None
     if options.prompt_key is not None:
-        keys["set"] = None
         keys["group"] = keys["group"] if "group" in format.keys else None
     if keys["policy"] == keys["step"] or options.step_key == "none":
         keys["policy"] = None
     if keys["group"] == keys["id"]:
         keys["group"] = None
+    if keys["step"] and not keys["group"] and not options.group_size and format is GENERIC:
+        # A step can start again in each epoch, and a flag can name another field than the step.
+        others = [key for key in fields.named((*names.STEPS, "epoch", names.SECTION)) if key != keys["step"]]
+        keys["group"] = next((key for key in others if len(key) == 1 and fields.is_label(key)), None)
     identity = [key for role in ("step", "set", "id", "text") if (key := keys[role])] if keys["id"] or text else []
     shape, is_guess = find.shape(value, keys["size"], identity)
+    if keys["id"] and options.prompt_key is None and not text and format is GENERIC:
+        find.check_id(keys["id"], keys["step"], shape == "rollouts" and not fields.is_list(value))
+    if keys["id"] and not keys["set"] and format is GENERIC and fields.leaves[keys["id"]] in names.PLAIN_IDS:
+        task = find.label("set", ("task",))
+        keys["set"] = task if task and not text and fields.distinct([task]) > 1 and not options.prompt_key else None
     if shape == "rollouts":
         keys["size"] = None
     elif keys["mode"]:
@@ -169,9 +178,19 @@ def find_layout(fields: Fields, format: Format, options: Options) -> Layout:
         keys["rollout"] = find.label("rollout", names.ROLLOUTS, flag="--rollout-key", given=options.rollout_key)
         keys["part"] = find.label("part", names.PARTS)
         keys["seed"] = find.label("seed", ("seed",)) if keys["rollout"] else None
+        unnumbered = not (keys["rollout"] or keys["part"] or options.rollout_key or options.group_size)
+        keys["serial"] = find.label("serial", names.SERIALS) if unnumbered else None
     is_verdict = fields.leaves[value] in (*names.VERDICTS, LISTED) and "value" not in format.keys
     threshold = format.threshold if options.threshold is None else options.threshold
     used = {role: key for role, key in keys.items() if key}
     return Layout(
-        format.name, used, shape, fields.is_list(value), is_verdict, is_guess, threshold, listing(fields.seen)
+        format.name,
+        used,
+        shape,
+        fields.is_list(value),
+        is_verdict,
+        is_guess,
+        threshold,
+        listing(fields.seen),
+        find.doubts,
     )

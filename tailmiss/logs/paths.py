@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from decimal import Decimal
 from pathlib import Path
 
 from tailmiss.errors import InputError
@@ -16,8 +17,11 @@ from tailmiss.logs.containers import PICKLES
 from tailmiss.logs.source import Source
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".eval")
-_SIDECAR = re.compile(r"(.*_)?(metadata|metrics|config|summary)\.json")
-_STEP = re.compile(r"(?<![a-z])(?:step|checkpoint|ckpt|iter|iteration|epoch)[-_ =]?(\d{1,15})", re.IGNORECASE)
+_SIDECAR = re.compile(r"(.*_)?(metadata|metrics|config|summary|args|trainer_state)\.json")
+_NUMBER = r"s?[-_ =]?(\d{1,15}(?:\.\d{1,3}(?=[km](?![a-z])))?)([km](?![a-z]))?"
+_STEPS = [re.compile(rf"(?<![a-z])(?:{words}){_NUMBER}") for words in ("step|checkpoint|ckpt|iter|iteration", "epoch")]
+_BARE = re.compile(r"(?:^|(?<=[/\\]))(\d{1,15})()(?=[./\\])")
+_SEED = re.compile(r"(?<![a-z])(seed|rs|s|rank|shard|part|chunk|sample|trial|attempt|rep|worker|gpu)s?[-_ =]?\d+")
 
 
 def natural(text: str) -> list[tuple[int, str]]:
@@ -81,8 +85,18 @@ def find_sources(given: Sequence[str], scratch: Path, notes: list[str]) -> list[
     return [source for path, source in unique.items() if path not in subsets]
 
 
-def steps_in_names(sources: Sequence[Source]) -> list[int | None]:
-    """The step that each file's path gives, if the paths give different ones."""
-    found = [_STEP.findall(source.name)[-1:] or re.findall(r"^(\d{1,15})\.", source.path.name) for source in sources]
-    steps = [int(digits[0]) if digits else None for digits in found]
-    return steps if len(set(steps)) > 1 else [None] * len(sources)
+def are_seeds(one: str, other: str) -> bool:
+    """Whether two paths differ only in a number that they call a seed, a rank or the like."""
+    return _SEED.sub("", one.lower()) == _SEED.sub("", other.lower())
+
+
+def steps_in_names(sources: Sequence[Source]) -> tuple[Sequence[int | None], bool]:
+    """The step that each file's path gives, if the paths give different ones, and whether they are bare numbers."""
+    for pattern in (*_STEPS, _BARE):
+        found = [pattern.findall(source.name.lower()) for source in sources]
+        for place in range(-1, -1 - max(map(len, found), default=0), -1):
+            parts = [each[place] if len(each) >= -place else None for each in found]
+            steps = [part and int(Decimal(part[0]) * {"": 1, "k": 10**3, "m": 10**6}[part[1]]) for part in parts]
+            if len(set(steps)) > 1:
+                return steps, pattern is _BARE
+    return [None] * len(sources), False

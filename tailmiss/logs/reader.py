@@ -5,7 +5,7 @@ from __future__ import annotations
 import filecmp
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -14,40 +14,52 @@ from tailmiss._executor import run_all
 from tailmiss._progress import Progress, silent
 from tailmiss.errors import InputError, TailmissWarning
 from tailmiss.estimates.groups import Groups
-from tailmiss.logs import containers, documents, formats, paths
+from tailmiss.logs import containers, documents, formats, paths, values
 from tailmiss.logs.assemble import assemble
 from tailmiss.logs.fields import Fields
 from tailmiss.logs.jsonl import TOO_DEEP
-from tailmiss.logs.layout import NoVerdicts, find_layout
+from tailmiss.logs.layout import find_layout
 from tailmiss.logs.options import Options
+from tailmiss.logs.reshape import reshaped
 from tailmiss.logs.source import Source
 from tailmiss.logs.table import Table
 from tailmiss.logs.tally import Counting, Tally
+from tailmiss.logs.verdicts import NoVerdicts
 
+_MOST_RESHAPES = 3
 _PARALLEL_BYTES = 200 * 2**20
 """Below this, starting the workers takes longer than they save."""
 
 
-def _count(table: Table, source: Source, options: Options, step: int | None = None) -> Tally:
+def _count(table: Table, source: Source, options: Options, step: int | None = None, is_bare: bool = False) -> Tally:
+    """`step` is what the file's path gives, and `is_bare` that it is a number with no word."""
     if not (sample := table.sample()):
         raise NoVerdicts(f"{source.name}: it holds no rows")
-    format = formats.recognise(sample)
+    format, fields = formats.recognise(sample), Fields(sample, source.name)
     if format.prepare:
         table = format.prepare(table, source, options)
-        sample = table.sample()
-    layout = find_layout(Fields(sample, source.name), format, options)
+        fields = Fields(table.sample(), source.name)
+    for _ in range(_MOST_RESHAPES * (format is formats.GENERIC)):
+        if (flatter := reshaped(table, fields, options)) is table:
+            break
+        table, fields = flatter, Fields(flatter.sample(), source.name)
+    if is_bare and any(set(map(values.label, fields.seen[key])) == {str(step)} for key in fields.named(["seed"])):
+        step = None
+    layout = find_layout(fields, format, options, step is not None)
     tally = Tally(source.name, table.kind, layout, fingerprint=source.fingerprint)
     unstepped = "step" not in layout.keys and options.step_key is None
     Counting(tally, options).read(table, step if unstepped else None, unstepped and "step" not in format.keys)
     tally.warnings += source.warnings
+    if is_bare and unstepped and step is not None:
+        tally.warnings.append("the numbers in the paths were taken as steps; if they are seeds, pass --step-key none")
     return tally
 
 
-def _count_file(task: tuple[Source, Options, int | None]) -> Tally | InputError:
+def _count_file(task: tuple[Source, Options, int | None, bool]) -> Tally | InputError:
     """An error is returned, so that the first file's is reported whichever worker ends first."""
-    source, options, step = task
+    source, options, step, is_bare = task
     try:
-        return _count(containers.open_table(source, options.flagged), source, options, step)
+        return _count(containers.open_table(source, options), source, options, step, is_bare)
     except InputError as error:
         return error
     except RecursionError:
@@ -75,7 +87,8 @@ def _count_files(
             sizes, copies = [source.path.stat().st_size for source in sources], _copies(sources)
         except OSError as error:
             raise InputError(f"cannot read {error.filename!r}: {error.strerror}") from error
-        tasks = [(source, options, step) for source, step in zip(sources, paths.steps_in_names(sources), strict=True)]
+        steps, is_bare = paths.steps_in_names(sources)
+        tasks = [(source, options, step, is_bare) for source, step in zip(sources, steps, strict=True)]
         results: dict[int, Tally | InputError] = {}
         for place, result in run_all(
             _count_file, tasks, jobs=1 if jobs is None and sum(sizes) < _PARALLEL_BYTES else jobs
@@ -104,16 +117,14 @@ def read_log(log: Any, *, jobs: int | None = None, progress: Progress = silent, 
     ([3, 3], [1, 2])
     """
     settings, notes = Options(**options), list[str]()
+    log = list(log) if isinstance(log, Iterator) else log
     given = [log] if isinstance(log, str | PathLike) else log
     if isinstance(given, list | tuple) and given and all(isinstance(item, str | PathLike) for item in given):
         tallies = _count_files(list(map(fspath, given)), settings, jobs, progress, notes)
     else:
         source = Source(Path(), "the data")
-        tallies = [
-            _count(
-                containers.of_document(documents.plain(log), "Python", source.name, settings.flagged), source, settings
-            )
-        ]
+        table = containers.of_document(documents.plain(log), "Python", source.name, settings)
+        tallies = [_count(table, source, settings)]
     groups = assemble(tallies, settings, notes)
     for message in groups.reading["warnings"]:
         warnings.warn(message, TailmissWarning, stacklevel=2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from tailmiss.logs.values import BadValue
 from tailmiss.numeric.domain import show
 
 Step = int | float | str | None
-_LABELS = {"id", "set", "group", "policy", "rollout", "seed", "part"}
+_LABELS = {"id", "set", "group", "policy", "aside", "rollout", "seed", "part"}
 _MEMO = 2**14
 _VERL_UID = re.compile(r"(.*)_(\d+)_(\d{1,9})", re.DOTALL)
 
@@ -49,7 +49,10 @@ class Tally:
     levels: set[float] = field(default_factory=set)
     """Distinct scores: all if they are few, and always the least, the greatest and a fraction if there is one."""
     shaped: int = 0
-    policies: set[str | None] = field(default_factory=set)
+    policies: set[tuple[Step, str | None]] = field(default_factory=set)
+    asides: set[str | None] = field(default_factory=set)
+    repeated: int = 0
+    """Rows whose number among a prompt's rollouts was taken already."""
     warnings: list[str] = field(default_factory=list)
     fingerprint: str | None = None
 
@@ -62,6 +65,7 @@ class Counting:
         self.pieces: dict[Cell, dict[Any, tuple[float, float | None, Any]]] = defaultdict(dict)
         self.digests, self.plain = Digests(), Counter[tuple[Any, ...]]()
         self.taken: Counter[Cell] = Counter()
+        self.serials: dict[tuple[Any, ...], int] = {}
         self.is_keyless = not self.keys.keys() & {"id", "text"}
         single = self.layout.shape == "rollouts" and not self.layout.is_list
         self.block = options.group_size if single and not self.keys.keys() & {"group", "piece", "rollout"} else None
@@ -93,21 +97,33 @@ class Counting:
                 self._rollout(Cell(*row[:4]), None if row[4] is None else float(row[4]), None, times)
             self.plain.clear()
 
+    def _serials(self, cells: Iterable[tuple[Any, ...]], serials: Sequence[str | None]) -> None:
+        """A group's numbers so far are the bits of one integer."""
+        for cell, serial in zip(cells, serials, strict=True):
+            if serial and serial.isdecimal() and len(serial) < 5:
+                taken, bit = self.serials.get(cell, 0), 1 << int(serial)
+                self.tally.repeated += bool(taken & bit and taken != bit)
+                self.serials[cell] = taken | bit
+
     def _batch(self, batch: Batch, columns: dict[str, Sequence[Any]], step: Step) -> None:
         size, first = len(columns["value"]), self.tally.rows
         self.tally.rows += size
         nothing: list[str | None] = [None] * size
         label = {role: labels(columns[role]) for role in columns.keys() & _LABELS}
-        self.tally.policies.update(label.get("policy", ()))
         steps = labels(columns["step"], values.step) if "step" in columns else [step] * size
+        self.tally.policies.update(zip(steps, label.get("policy", ()), strict=False))
+        if len(self.tally.asides) < 3:
+            self.tally.asides.update(label.get("aside", ()))
         ids, texts = label.get("id", nothing), nothing
         if "set" in label:
-            ids = [name and f"{part}/{name}" for part, name in zip(label["set"], ids, strict=True)]
+            ids = [name and f"{name}\t{part}" for part, name in zip(label["set"], ids, strict=True)]
         if "text" in columns:
             texts = self.digests.of(list(zip(columns["text"], columns.get("answer", nothing), strict=True)))
         if self.is_keyless:
             ids = [f"row {(first + place) // (self.block or 1) + 1}" for place in range(size)]
         cells = (steps, ids, texts, label.get("group", nothing))
+        if "serial" in columns:
+            self._serials(zip(*cells, strict=True), labels(columns["serial"]))
         needed = [ids if "id" in columns or self.is_keyless else texts, *([steps] if "step" in columns else [])]
         if (
             self.in_any_order
@@ -134,6 +150,9 @@ class Counting:
     def _row(
         self, times: int, cell: Cell, value: Any, mode: Any, size: Any, piece: Any, rollout: Any, seed: Any, part: Any
     ) -> None:
+        if cell.id is None and cell.text is None and value is None and piece is None:
+            self.tally.left_out["rows with neither a prompt nor a verdict"] += times
+            return
         if cell.id is None and ("id" in self.keys or (cell.text is None and "piece" not in self.keys)):
             raise BadValue(
                 f"{self.layout.name('id' if 'id' in self.keys else 'text')} is empty, so the prompt is unknown"

@@ -34,6 +34,8 @@ def score(value: Any, key: str) -> float | None:
         text = value.strip().lower().replace("\u2212", "-")
         if text in _MISSING or text in WORDS:
             return WORDS.get(text)
+        if text.startswith("failed:"):  # As human-eval and its kin write it, with the reason.
+            return 0.0
         digits = text.removesuffix("%").rstrip()
         number = float(digits.replace(",", ".")) / (100 if digits != text else 1) if _NUMBER.fullmatch(digits) else text
     if number is None or number != number:
