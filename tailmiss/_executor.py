@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from tailmiss._extras import require
@@ -77,6 +77,9 @@ def _local(workers: int) -> Iterator[Executor]:
 def _cluster(address: str, task_bytes: int) -> Iterator[Executor]:
     distributed = require("distributed", "cluster", "a scheduler")
     try:
+        # A client that fails on its address takes long to go away.
+        with suppress(NotImplementedError):
+            distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkerError(f"cannot reach a Dask scheduler at {address!r}: {error}") from error

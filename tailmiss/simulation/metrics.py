@@ -34,6 +34,7 @@ class Record:
 def measure(policy: Policy, origin: Array, counts: Floats, moved: Floats) -> tuple[float, float, float, float, float]:
     """The five measures of `Record`. Entry i is `counts[i]` actions of class `origin[i]`, whose logits have moved."""
     log_start, correct = policy.log_p[origin], policy.correct[origin]
+    moved = moved - moved[np.argmax(log_start)]  # A move that all share changes nothing, but would leave rounding.
     with np.errstate(under="ignore"):
         start = np.exp(log_start)
         if np.abs(moved).max() < 1:

@@ -45,7 +45,9 @@ class Policy:
         need = f"a logit within ±{_MAX_LOGIT:g}"
         values, flags = domain.as_floats("logits", logits, need), domain.as_array("correct", correct, "true or false")
         sizes = np.ones(values.shape) if counts is None else domain.as_floats("counts", counts, "integer counts >= 1")
-        if values.ndim != 1 or not values.shape == flags.shape == sizes.shape:
+        if sizes.shape != values.shape:
+            raise DomainError(f"counts has shape {sizes.shape}: need that of logits, {values.shape}")
+        if values.ndim != 1 or values.shape != flags.shape:
             raise DomainError(f"logits has shape {values.shape} and correct {flags.shape}: need one entry per action")
         domain.require(np.abs(values) <= _MAX_LOGIT, "logits", values, need)
         domain.require(np.isin(flags, (0, 1)), "correct", flags, "true or false (1 or 0)")

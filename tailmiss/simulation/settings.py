@@ -16,6 +16,7 @@ EngineName = Literal["auto", "fast", "reference"]
 BETAS = (0.9, 0.999)
 ADAM_EPS = 1e-8
 STD_EPS = 1e-6
+_USUAL_DECAY = {"sgd": 0.0, "adam": 0.0, "adamw": 0.01}
 MAX_GROUP_SIZE = 2**24
 """Up to here float32 counts draws exactly."""
 
@@ -52,14 +53,15 @@ class Settings:
             raise DomainError("std does not apply to the objective distinct, whose rewards are not centred")
         if self.weight_decay and self.optimizer != "adamw":
             raise DomainError(f"weight_decay applies to the optimizer adamw, not to {self.optimizer}")
-        decay = 0.01 * (self.optimizer == "adamw") if self.weight_decay is None else self.weight_decay
+        decay = domain.as_float("weight_decay", self._weight_decay, least=0)
         checked = {
             "n": domain.as_integer("n", self.n, least=1, most=MAX_GROUP_SIZE),
             "gamma": domain.as_float("gamma", self.gamma, least=0) + 0.0,
             "seed": domain.as_integer("seed", self.seed, least=0),
             "steps": domain.as_integer("steps", self.steps, least=0, most=10**9),
             "lr": domain.as_float("lr", self.lr, least=0),
-            "weight_decay": domain.as_float("weight_decay", decay, least=0),
+            # The usual value stays None, so that it follows a change of optimizer.
+            "weight_decay": None if decay == _USUAL_DECAY[self.optimizer] else decay,
             "std": bool(self.std),
             "every": None if self.every is None else domain.as_integer("every", self.every, least=1),
         }
@@ -69,16 +71,21 @@ class Settings:
             raise domain.invalid("lr", self.lr, "lr <= 1e12, and lr * weight_decay < 1")
 
     @property
+    def _weight_decay(self) -> float:
+        return _USUAL_DECAY[self.optimizer] if self.weight_decay is None else self.weight_decay
+
+    @property
     def decay(self) -> float:
         """The share of each logit that one step takes away."""
-        return self.lr * (self.weight_decay or 0.0)
+        return self.lr * self._weight_decay
 
     def recorded_steps(self) -> Sequence[int]:
         return [*(range(0, self.steps, self.every) if self.every else ()), self.steps]
 
     def as_dict(self) -> dict[str, Any]:
         """The settings as JSON values, with the policy by its digest."""
-        return {field.name: getattr(self, field.name) for field in fields(self)} | {"policy": self.policy.digest}
+        given = {field.name: getattr(self, field.name) for field in fields(self)}
+        return given | {"weight_decay": self._weight_decay, "policy": self.policy.digest}
 
 
 PRESETS: dict[str, dict[str, Any]] = {

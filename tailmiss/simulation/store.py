@@ -51,7 +51,8 @@ def _read(path: Path, policies: dict[str, Policy]) -> Run:
         records = tuple(Record(**record) for record in document["records"])
         if [record.step for record in records] != settings.recorded_steps():
             raise ValueError("its records are not those of its settings")
-        if not all(0 <= record.q_pos <= 1 and 0 <= record.m_ret <= 1 and record.entropy >= 0 for record in records):
+        shares = (share for r in records for share in (r.q_pos, r.m_ret, r.improved, r.worst_drop, r.active_share or 0))
+        if not (all(0 <= share <= 1 for share in shares) and all(0 <= record.entropy < 100 for record in records)):
             raise ValueError("a record is out of range")
     except InputError:
         raise

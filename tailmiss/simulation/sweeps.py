@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ def grid(preset: str = "f-grpo", **changes: Any) -> list[Settings]:
     >>> [(s.n, s.gamma, s.seed) for s in grid(n=[2, 8], gamma=1, seeds=2)]
     [(2, 1.0, 0), (2, 1.0, 1), (8, 1.0, 0), (8, 1.0, 1)]
     """
+    if "seed" in changes:
+        raise DomainError(f"a grid has several seeds: write seeds=[{changes['seed']}]")
     if preset not in PRESETS:
         raise domain.invalid("preset", preset, f"one of {', '.join(PRESETS)}")
     common = PRESETS[preset] | {key: value for key, value in changes.items() if value is not None}
@@ -57,6 +60,7 @@ def sweep(
     """`simulate` for each of the settings, in their order, on `jobs` cores (by default all) or a Dask `scheduler`.
 
     With `out`, each finished run is saved there, and a saved run with the same settings is not run again.
+    `progress` counts steps.
     """
     given, jobs, folder = list(settings), worker_count(jobs), None if out is None else Path(out)
     engines = {name: runs.choose_engine(name) for name in {each.engine for each in given}}
@@ -72,11 +76,15 @@ def sweep(
         done = {each: run for each in wanted if (run := store.find(folder, each))}
     # The longest go first, so that no core is left with one of them at the end.
     tasks = sorted(dict.fromkeys(each for each in wanted if each not in done), key=lambda each: -each.n)
-    total = len(done) + len(tasks)
-    with closing(run_all(runs.simulate, tasks, jobs=jobs, scheduler=scheduler, task_bytes=task_bytes)) as results:
+    finished = sum(each.steps for each in done)
+    total, simulate = finished + sum(each.steps for each in tasks), runs.simulate
+    if scheduler is None and min(jobs, len(tasks)) == 1:
+        simulate = partial(simulate, progress=lambda step, _: progress(finished + step, total))
+    progress(finished, total or 1)
+    with closing(run_all(simulate, tasks, jobs=jobs, scheduler=scheduler, task_bytes=task_bytes)) as results:
         for place, run in results:
             if folder is not None:
                 store.save(folder, run)
-            done[tasks[place]] = run
-            progress(len(done), total)
+            done[tasks[place]], finished = run, finished + run.settings.steps
+            progress(finished, total or 1)
     return [done[each] for each in wanted]

@@ -84,6 +84,28 @@ def test_the_tuned_engine_against_the_reference_on_the_same_draws(settings):
     assert measure(SMALL, origin, counts, moved) == pytest.approx(measure(SMALL, *plain.snapshot()), rel=1e-4, abs=1e-7)
 
 
+@pytest.mark.parametrize("objective", ["prob", "distinct"])
+@pytest.mark.parametrize("gap", [6, 12, 19])
+def test_an_action_with_nearly_all_the_mass(objective, gap):
+    policy = Policy.from_classes([(1, 0.0, True), (1, gap, False)])
+    settings, rng = Settings(policy=policy, objective=objective, n=300), np.random.default_rng(0)
+    fast, plain = FastEngine(settings, rng), ReferenceEngine(settings, rng)
+    for step in range(1, 501):
+        total, (slots, actions) = sampler.draw(fast.state, settings.n, rng), actions_of_slots(fast, policy)
+        draws = actions.repeat(fast.state.slots[fast.places(slots, DRAWS)].astype(int))
+        plain.ascend(plain.gradient(plain.probabilities(), draws))
+        update.update(fast.state, fast.rule, step, total)
+    assert fast.snapshot()[2] == pytest.approx(plain.moved, rel=1e-4)
+
+
+@pytest.mark.parametrize("engine", ["fast", "reference"])
+def test_weight_decay_improves_no_action_of_a_uniform_policy(engine):
+    settings = Settings(n=1, steps=9, every=1, engine=engine, policy=Policy.from_classes([(7, 1, True), (9, 1, False)]))
+    run = simulate(replace(settings, optimizer="adamw"))
+    assert run.settings.as_dict()["weight_decay"] == 0.01
+    assert {record.improved for record in run.records} == {0}
+
+
 def sampled_counts(policy, n, groups):
     """Counts by class, one group a row, from a policy that does not learn. Its pools empty on the way."""
     rng = np.random.default_rng(2)

@@ -21,6 +21,12 @@ def test_workers_and_order_do_not_matter():
     assert sweep(settings, jobs=1) == sweep(settings[::-1], jobs=2)[::-1]
 
 
+def test_one_long_run_reports_its_steps():
+    seen = []
+    sweep(grid(n=2, gamma=0, seeds=1, steps=250), progress=lambda *pair: seen.append(pair))
+    assert sorted(set(seen)) == [(0, 250), (100, 250), (200, 250), (250, 250)]
+
+
 def test_resuming_runs_only_what_is_missing_or_damaged(cli, tmp_path, monkeypatch):
     first = cli(f"{LINE} --jobs 1 --out", tmp_path).json
     files, calls, simulate = sorted(tmp_path.iterdir()), [], run.simulate
@@ -77,7 +83,7 @@ def test_a_cluster_survives_the_loss_of_a_worker():
         pid = next(iter(client.run(os.getpid).values()))
 
         def kill_once(done, total):
-            if not killed:
+            if done and not killed:
                 killed.append(os.kill(pid, signal.SIGKILL))
 
         assert sweep(settings, scheduler=cluster.scheduler_address, progress=kill_once) == sweep(settings, jobs=1)
@@ -128,6 +134,7 @@ def test_without_numba_it_says_so(cli, monkeypatch):
         ("--seeds 0", "seeds = 0"),
         ("--lr nan", "lr = nan"),
         ("--jobs 0", "jobs = 0"),
+        ("--n 2 --scheduler 127.0.0.1:abc", "Dask scheduler"),
         ("--classes 5:0", "count:logit:correct"),
         ("--classes 5:0:0", "no correct action"),
         ("--weight-decay 0.1", "adamw"),

@@ -29,6 +29,8 @@ from tailmiss.simulation.fast.sampler import draw
 from tailmiss.simulation.fast.simd import block_sum, exp, fma
 from tailmiss.simulation.settings import ADAM_EPS, BETAS, STD_EPS
 
+_DOMINANT = 0.99
+
 
 class Rule(NamedTuple):
     """The settings, as numbers."""
@@ -108,6 +110,37 @@ def _rewards(rule: Rule, hits: float) -> tuple[float, float]:
 
 
 @kernel
+def _dominant(state: State, most: Any, positive: float, negative: float, total: float) -> tuple[int, float]:
+    """The slot of a drawn action with nearly all the mass, or -1; and its gradient under `prob` or `distinct`.
+
+    In float32 that gradient cancels, and Adam magnifies what is left. Here it is a sum over the other actions.
+    """
+    slots, pools = state.slots, state.pooled.size
+    first_block, blocks = blocks_for(pools), blocks_for(state.used[0])
+    entry = int(np.argmax(state.mass[: pools + blocks - first_block]))
+    if entry < pools or state.mass[entry] < _DOMINANT * total:
+        return -1, 0.0
+    home = entry - pools + first_block
+    weights = slots[int(block_start(home) + WEIGHT) :][:BLOCK]
+    top = home * BLOCK + int(np.argmax(weights))
+    weight = np.float64(slots[slot_start(top) + WEIGHT])
+    if weight < _DOMINANT * total:
+        return -1, 0.0
+    rest = state.mass[:entry].sum() + state.mass[entry + 1 : pools + blocks - first_block].sum()
+    own, others = 0.0, 0.0
+    for block in range(first_block, blocks):
+        for slot in range(block * BLOCK, (block + (state.drawn[block] or block == home)) * BLOCK):
+            at = slot_start(slot)
+            pull = min(slots[at + DRAWS], most) * (positive if slots[at + CORRECT] else negative)
+            if slot == top:
+                own = pull
+            else:
+                others += pull * slots[at + WEIGHT]
+                rest += np.float64(slots[at + WEIGHT]) * (block == home)
+    return top, weight * (own * rest - others) / total**2
+
+
+@kernel
 def _step(slots: Array, at: Any, mean: Any, square: Any, size: Any, eps: Any) -> None:
     # Subnormal numbers are slow, and these floors are far below Adam's eps.
     slots[at + MEAN] = mean if abs(mean) > f32(1e-30) else f32(0)
@@ -125,6 +158,7 @@ def update(state: State, rule: Rule, step: int, total: float) -> bool:
     # The gradient is pull (plain + per_weight w) - baseline w, where pull is an action's reward times its count.
     plain, per_weight = f32(rule.logprob), f32(0 if rule.logprob else 1 / total)
     baseline = f32(per_weight * (positive * right + negative * wrong) / total)
+    dominant, its_gradient = (-1, 0.0) if rule.logprob else _dominant(state, most, positive, negative, total)
     if rule.adam:
         first, second = f32(BETAS[0]), f32(BETAS[1])
         root = math.sqrt(1 - BETAS[1] ** step)
@@ -134,6 +168,7 @@ def update(state: State, rule: Rule, step: int, total: float) -> bool:
     fresh, decay, top = f32(1) - first, f32(rule.decay), f32(rule.top)
     shift = state.shift[0] = f32(state.shift[0] + math.log(total))
     pulls, first_block = np.zeros(2 * BLOCK, np.float32), blocks_for(pools)
+    at = slot_start(max(dominant, 0))
     for block in range(blocks_for(state.used[0])):
         base, own = block_start(block), u64(BLOCK * drawn[block])
         if drawn[block]:
@@ -145,6 +180,7 @@ def update(state: State, rule: Rule, step: int, total: float) -> bool:
         if decay:
             for i in range(u64(BLOCK)):
                 slots[base + MOVED + i] -= decay * (top + slots[base + START + i] + slots[base + MOVED + i])
+        before = slots[at + MEAN], slots[at + SQUARE], slots[at + MOVED]
         if own or baseline:
             for i in range(u64(BLOCK)):
                 pull = pulls[own + i]
@@ -161,6 +197,9 @@ def update(state: State, rule: Rule, step: int, total: float) -> bool:
         else:
             for i in range(u64(BLOCK)):
                 _step(slots, base + i, first * slots[base + MEAN + i], second * slots[base + SQUARE + i], size, eps)
+        if block == dominant // BLOCK:
+            exact, slots[at + MOVED] = f32(its_gradient), before[2]
+            _step(slots, at, first * before[0] + fresh * exact, second * before[1] + spread * exact * exact, size, eps)
         for i in range(u64(BLOCK)):
             slots[base + WEIGHT + i] = exp(slots[base + START + i] + slots[base + MOVED + i] - shift)
         if block >= first_block:
