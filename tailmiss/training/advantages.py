@@ -30,14 +30,16 @@ class _Batch:
         self.rewards, self.scored = arrays.widened(given), ~xp.isnan(given)
         level = setting("threshold", threshold)
         if correct is None:
-            # The threshold is rounded as the rewards were, so that a reward of 0.7 meets a threshold of 0.7.
-            correct = given >= xp.full_like(given, level)
+            correct = arrays.at_least(given, level)
         else:
-            correct = arrays.as_tensor("correct", correct, like=given)
+            correct = arrays.as_tensor("correct", correct)
             arrays.check_shape("correct", correct, "rewards", given.shape)
-            if on_host:
-                domain.require(np.isin(correct, (0, 1)) | ~self.scored, "correct", correct, "true or false (1 or 0)")
-        self.correct = xp.astype((correct > 0) & self.scored, self.rewards.dtype)
+            if arrays.library(correct) == "numpy":
+                excused = ~self.scored if on_host else np.isnan(correct)
+                domain.require(np.isin(correct, (0, 1)) | excused, "correct", correct, "true or false (1 or 0)")
+            correct = arrays.as_tensor("correct", correct, like=given)
+            self.scored, correct = self.scored & ~xp.isnan(correct), correct >= 0.5
+        self.correct = xp.astype(correct & self.scored, self.rewards.dtype)
         self.size = self.groups.sum(xp.astype(self.scored, self.rewards.dtype))
         self.hits = self.groups.sum(self.correct)
 

@@ -49,7 +49,7 @@ def as_tensor(name: str, value: object, like: Tensor = None) -> Tensor:
     if library(value) == "numpy":
         array = domain.as_array(name, value, "real numbers")
         if array.dtype == object and all(
-            item is None or isinstance(item, int | float | np.number) for item in array.flat
+            item is None or isinstance(item, int | float | np.number | np.bool_) for item in array.flat
         ):
             array = array.astype(np.float64)
         if array.dtype.kind not in "biuf":
@@ -74,6 +74,15 @@ def widened(array: Tensor) -> Tensor:
     """A floating array in at least float32."""
     xp = namespace(array)
     return xp.astype(array, xp.float32) if xp.finfo(array.dtype).bits < 32 else array
+
+
+def at_least(array: Tensor, level: float) -> Tensor:
+    """The level is rounded as the array was, so that 0.7 meets 0.7, but never to 0."""
+    xp = namespace(array)
+    limits = xp.finfo(array.dtype)
+    if 0 < level < float(limits.smallest_normal):
+        return (array > 0) & (widened(array) >= level)
+    return array >= xp.full_like(array, level if abs(level) <= float(limits.max) else math.copysign(math.inf, level))
 
 
 def setting(name: str, value: Any, *, least: float = -math.inf) -> float:

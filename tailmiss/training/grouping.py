@@ -22,6 +22,13 @@ class LastAxis:
         return namespace(values).max(values, axis=-1, keepdims=True)
 
 
+def _by_value(label: Any) -> Any:
+    """Tensors hash by identity."""
+    if isinstance(label, tuple):
+        return tuple(map(_by_value, label))
+    return label if library(label) == "numpy" else tuple(label.reshape(-1).tolist()) if label.ndim else label.item()
+
+
 def _first_places(groups: Any, shape: tuple[int, ...]) -> Tensor:
     """For each label, where it first occurs. Labels are told apart as a dict tells keys apart."""
     labels = groups if isinstance(groups, list | tuple) and len(shape) == 1 else None
@@ -31,8 +38,9 @@ def _first_places(groups: Any, shape: tuple[int, ...]) -> Tensor:
         labels = array.ravel().tolist()
     elif len(labels) != shape[0]:
         raise DomainError(f"groups has {len(labels):,} labels: need one for each of the {shape[0]:,} rewards")
-    if any(library(label) != "numpy" for label in labels[:1]):
-        labels = [label.item() for label in labels]  # Tensors hash by identity.
+    kinds = dict(zip(map(type, labels), labels, strict=True))
+    if any(isinstance(label, tuple) or library(label) != "numpy" for label in kinds.values()):
+        labels = list(map(_by_value, labels))
     seen: dict[Any, int] = {}
     try:
         places = np.fromiter(map(seen.setdefault, labels, itertools.count()), np.int64, len(labels))

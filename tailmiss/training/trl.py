@@ -97,10 +97,10 @@ class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
             judged, gamma=self.focal_gamma, threshold=self.correctness_threshold, smoothing=self.focal_smoothing
         )
         self._log_groups(mode, judged, weights)
-        if self.multi_objective_aggregation == "sum_then_normalize":
-            # TRL's rounding leaves a constant group with a small advantage.
-            constant = totals.nan_to_num(float("-inf")).amax(1) <= totals.nan_to_num(float("inf")).amin(1)
-            weights = weights * ~constant[:, None]
+        # TRL's rounding leaves a constant group with a small advantage.
+        parts = totals[..., None] if self.multi_objective_aggregation == "sum_then_normalize" else rewards
+        constant = parts.nan_to_num(float("-inf")).amax(1) <= parts.nan_to_num(float("inf")).amin(1)
+        weights = weights * ~constant.all(1, keepdim=True)
         logged = self._logs["advantages"]
         for back, weight in enumerate(weights.flatten().tolist()[::-1][: len(logged)], 1):
             logged[-back] *= weight

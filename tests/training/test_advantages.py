@@ -141,3 +141,27 @@ def test_integers_and_booleans_become_floats(make):
 def test_bad_arguments(options, message):
     with pytest.raises(ValueError, match=message):
         tm.group_advantages(**{"rewards": [1.0, 0.0]} | options)
+
+
+@each_library
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_threshold_beyond_the_range_of_the_dtype(make, dtype):
+    weights = [tm.focal_weight(make([1, 0, 0, 0], dtype), gamma=1, threshold=t)[0] for t in (1e-300, 1e300, -1e300)]
+    assert list(map(float, weights)) == [0.75, 1, 0]
+
+
+@each_library
+def test_verdicts_in_a_list_are_checked_beside_any_library(make):
+    with pytest.raises(tm.DomainError, match="true or false"):
+        tm.group_advantages(make([1, 0, 1]), correct=[0.9, 0.1, 0.2])
+    assert float(tm.focal_weight(make([1, NAN, 0]), correct=[True, None, False], gamma=1)[0]) == 0.5
+
+
+def test_a_missing_verdict_on_a_device_is_not_a_wrong_one():
+    assert tm.focal_weight(torch.tensor([1.0, 0, 0]), correct=torch.tensor([1, NAN, 0]), gamma=1)[0] == 0.5
+
+
+def test_tensors_among_labels_count_by_value():
+    one, two = torch.tensor(1), torch.tensor(2)
+    for groups in ([1, one, two, 2], [(0, label.clone()) for label in (one, one, two, two)]):
+        assert tm.group_advantages([1, 0, 0, 1], groups=groups, method="dr_grpo").tolist() == [0.5, -0.5, -0.5, 0.5]
