@@ -31,9 +31,9 @@ def maze(
     The same command goes on from its checkpoints after an interruption.
 
     ```
-    tailmiss maze --preset smoke --out runs
+    tailmiss maze --preset smoke --out smoke
     tailmiss maze --preset cpu --n 4,8,16 --gamma 0,0.5,1 --seeds 3 --out runs
-    tailmiss maze --preset paper --device cuda --out runs
+    tailmiss maze --preset paper --device cuda --out paper
     ```
 
     Parameters

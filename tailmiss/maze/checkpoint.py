@@ -6,6 +6,7 @@ import io
 import json
 import warnings
 import zipfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,10 @@ def save(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, h
     write_atomically(path, buffer.getvalue())
 
 
-def load(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer | None = None) -> dict[str, Any] | None:
-    """Fill in the model and the optimiser, and return the header; None if there is no sound checkpoint."""
+def load(
+    path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer | None = None, needs: Collection[str] = ()
+) -> dict[str, Any] | None:
+    """Fill in the model and the optimiser, and return the header; None if there is no sound one with `needs`."""
     if not path.exists():
         return None
     try:
@@ -36,12 +39,16 @@ def load(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer | 
             header: dict[str, Any] = json.loads(str(archive["header"]))
             tensors = {name: torch.from_numpy(archive[name]) for name in archive.files if name != "header"}
         newer = header["version"] > _VERSION
+        weights = {name.removeprefix("model/"): t for name, t in tensors.items() if name.startswith("model/")}
+        found, wanted = ({name: t.shape for name, t in each.items()} for each in (weights, model.state_dict()))
+        if not newer and (found != wanted or not {"step", *needs} <= header.keys()):
+            raise ValueError("it is not of this run")
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         warnings.warn(f"{str(path)!r} is damaged ({error}); starting it again", TailmissWarning, stacklevel=2)
         return None
     if newer:
         raise InputError(f"{str(path)!r} has format version {header['version']}: upgrade tailmiss to read it")
-    model.load_state_dict({name.removeprefix("model/"): t for name, t in tensors.items() if name.startswith("model/")})
+    model.load_state_dict(weights)
     if optimizer is not None:
         state: dict[int, dict[str, torch.Tensor]] = {}
         for kind, place, name in (name.split("/") for name in tensors if name.startswith("optimizer/")):

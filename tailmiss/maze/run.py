@@ -101,7 +101,8 @@ def train(out: Path, settings: Settings) -> Run:
         write_atomically(folder / "held-out" / name, _log_lines(settings.name, step, held_out, verdicts, "held-out"))
         return [int(count) for count in verdicts.sum(1)]
 
-    if (state := checkpoint.load(folder / _CHECKPOINT, learner.model, learner.optimizer)) is None:
+    state = checkpoint.load(folder / _CHECKPOINT, learner.model, learner.optimizer, needs=("log_mu", "successes"))
+    if state is None:
         learner.model.load_state_dict(_warmed_up(out, settings).model.state_dict())
         state = {"step": 0, "log_mu": [evaluate(0)], "successes": sample("warmup.jsonl", 0)}
     lines = []

@@ -52,6 +52,10 @@ class Settings:
                 value = domain.as_integer(name, value, least=_LEAST.get(name, 1), most=_MOST.get(name, 10**9))
             elif field.type == "float":
                 value = domain.as_float(name, value, least=0) + 0.0
+            elif field.type == "bool" and value not in (True, False):
+                raise domain.invalid(name, value, "true or false")
+            else:
+                value = bool(value) if field.type == "bool" else str(value)
             object.__setattr__(self, name, value)
         for name in ("warmup_batch", "prompts"):
             domain.as_integer(name, getattr(self, name), least=1, most=self.training_mazes)
@@ -91,6 +95,8 @@ def grid(preset: str, *, n: Any = 8, gamma: Any = (0, 0.5), seeds: Any = 1, **ch
     >>> [(s.n, s.gamma, s.cells) for s in grid("cpu", n=4)]
     [(4, 0.0, 6), (4, 0.5, 6)]
     """
+    if "seed" in changes:
+        raise DomainError(f"a grid has several seeds: write seeds=[{changes['seed']}]")
     if preset not in PRESETS:
         raise domain.invalid("preset", preset, f"one of {', '.join(PRESETS)}")
     if not isinstance(seeds, Iterable):

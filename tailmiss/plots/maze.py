@@ -81,7 +81,7 @@ class MazeSizes(_MazePlot):
             before = float(column(panel, "warmup_negative_log").mean())
             ax.axhline(before, color="0.5", linewidth=0.7, label="after the warm-up")
             ax.set_ylabel(rf"$-\log$ pass@{panel[0]['k']}")
-            ax.set_ylim(bottom=0)
+            ax.set_ylim(0, 1.06 * ax.get_ylim()[1])
             style.size_axis(ax)
 
 

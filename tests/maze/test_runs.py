@@ -84,6 +84,14 @@ def test_a_checkpoint_runs_no_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_checkpoint_of_another_model_or_phase_is_not_used(tmp_path):
+    student, wider = (Learner(grid("smoke", width=width)[0], 0) for width in (4, 8))
+    checkpoint.save(tmp_path / "a.npz", student.model, student.optimizer, {"step": 1})
+    for model, needs in ((wider.model, ()), (student.model, ["log_mu"])):
+        with pytest.warns(TailmissWarning, match="not of this run"):
+            assert checkpoint.load(tmp_path / "a.npz", model, needs=needs) is None
+
+
 def test_format_version_1_opens_and_resumes_and_a_later_one_is_refused(root, cli, tmp_path):
     shutil.copytree(root / "tests" / "stored" / "maze-1", tmp_path, dirs_exist_ok=True)
     (saved,) = load_runs(tmp_path)
