@@ -11,7 +11,7 @@ from tailmiss.logs.documents import LISTED
 from tailmiss.logs.fields import Fields, Key, listing, spell
 from tailmiss.logs.formats import GENERIC, Format
 from tailmiss.logs.options import Options
-from tailmiss.logs.verdicts import find_verdicts
+from tailmiss.logs.verdicts import NoVerdicts, find_verdicts
 
 Shape = Literal["rollouts", "counts", "rates"]
 
@@ -66,10 +66,11 @@ class _Finder:
         fields, at = self.fields, [step] if step else []
         plain, task = (next((key for key in fields.named([name]) if len(key) == 1), None) for name in ("id", "task"))
         rival = None
-        if plain and fields.is_label(plain) and (len(chosen) > 1 or fields.leaves[chosen] in ("group", "uid")):
+        if plain and plain != chosen and fields.is_label(plain):
+            is_loose = len(chosen) > 1 or fields.leaves[chosen] in ("group", "uid")
             ours, theirs, both = (fields.distinct([*at, *keys]) for keys in ([chosen], [plain], [chosen, plain]))
-            finer = ours < theirs == both and (theirs < len(fields.sample) or not is_rollout)
-            rival = plain if finer or theirs < ours == len(fields.sample) else None
+            finer = ours < theirs == both and (theirs < len(fields.sample) or (is_loose and not is_rollout))
+            rival = plain if finer or (is_loose and theirs < ours == len(fields.sample)) else None
         elif task and fields.is_label(task) and fields.leaves[chosen] in names.PLAIN_IDS and is_rollout:
             crossed = fields.repeats([*at, chosen]) and not fields.repeats([*at, chosen, task])
             rival = task if crossed else None
@@ -159,15 +160,18 @@ def find_layout(fields: Fields, format: Format, options: Options, step_in_path: 
         keys["group"] = next((key for key in others if len(key) == 1 and fields.is_label(key)), None)
     identity = [key for role in ("step", "set", "id", "text") if (key := keys[role])] if keys["id"] or text else []
     shape, is_guess = find.shape(value, keys["size"], identity)
-    if keys["id"] and options.prompt_key is None and not text and format is GENERIC:
-        find.check_id(keys["id"], keys["step"], shape == "rollouts" and not fields.is_list(value))
-    if keys["id"] and not keys["set"] and format is GENERIC and fields.leaves[keys["id"]] in names.PLAIN_IDS:
-        task = find.label("set", ("task",))
-        keys["set"] = task if task and not text and fields.distinct([task]) > 1 and not options.prompt_key else None
+    if (chosen := keys["id"]) and options.prompt_key is None and not text and format is GENERIC:
+        find.check_id(chosen, keys["step"], shape == "rollouts" and not fields.is_list(value))
+        if (task := find.label("set", ("task",))) and fields.distinct([chosen, task]) > fields.distinct([chosen]):
+            keys["set"] = keys["set"] or task
     if shape == "rollouts":
         keys["size"] = None
     elif keys["mode"]:
         raise InputError(f"{fields.name}: --mode-key needs single rollouts, and {spell(value)} holds {shape}")
+    elif not (keys["size"] or options.group_size or keys["id"] or text or fields.is_list(value)):
+        raise NoVerdicts(
+            f"{fields.name}: {spell(value)} is a summary; per-rollout verdicts cannot be recovered from it"
+        )
     elif not (keys["size"] or options.group_size):
         raise InputError(
             f"{fields.name}: {spell(value)} holds {shape}; say of how many with --group-size or --count-key"
@@ -177,7 +181,7 @@ def find_layout(fields: Fields, format: Format, options: Options, step_in_path: 
     if shape == "rollouts" and not fields.is_list(value):
         keys["rollout"] = find.label("rollout", names.ROLLOUTS, flag="--rollout-key", given=options.rollout_key)
         keys["part"] = find.label("part", names.PARTS)
-        keys["seed"] = find.label("seed", ("seed",)) if keys["rollout"] else None
+        keys["seed"] = find.label("seed", ("seed", "run", "run_id")) if keys["rollout"] else None
         unnumbered = not (keys["rollout"] or keys["part"] or options.rollout_key or options.group_size)
         keys["serial"] = find.label("serial", names.SERIALS) if unnumbered else None
     is_verdict = fields.leaves[value] in (*names.VERDICTS, LISTED) and "value" not in format.keys

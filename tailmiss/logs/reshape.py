@@ -65,7 +65,8 @@ def _nested(fields: Fields, value: Key, options: Options) -> Change | None:
     def change(row: Row) -> Iterator[Row]:
         outer, items = _outer(row, options), row.get(value[0])
         for item in items if isinstance(items, list) else [items]:
-            yield outer | {value[0]: item} | (item if isinstance(item, dict) else {})
+            own = item if isinstance(item, dict) else {}
+            yield outer | own | {value[0]: own.get(value[0], item)}
 
     return change
 

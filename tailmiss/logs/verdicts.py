@@ -67,13 +67,14 @@ def _by_name(fields: Fields, usable: list[Key]) -> Key | None:
     tiers = [[key for key in fields.named(tier) if key in usable] for tier in ranked]
     if not any(tiers):
         return None
-    many = {key for tier in tiers for key in tier if fields.is_list(key) or fields.leaves[key] in names.HITS}
+    counts = tiers[1] + [key for key in tiers[0] if max(fields.scores(key)) > 1 and fields.named(names.SIZES)]
+    many = {*counts, *(key for tier in tiers for key in tier if fields.is_list(key))}
     singles = [[key for key in tier if key not in many] for tier in tiers]
     lists = [[key for key in tier if key in many and fields.is_list(key)] for tier in tiers]
     if not any(singles):
-        return _first(fields, [*lists, tiers[1]])
+        return _first(fields, [*lists, tiers[1], counts])
     if many:
-        best = next(tier for tier in [*lists, tiers[1]] if tier)
+        best = next(tier for tier in [*lists, tiers[1], counts] if tier)
         single, several = min(next(filter(None, singles)), key=len), min(best, key=len)
         if fields.leaves[single] in names.RATES or _single_or_several(fields, single, several) == several:
             return _first(fields, [best])

@@ -158,8 +158,14 @@ def odd_log(write):
 
 
 def test_every_command_reports_and_exports(cli, odd_log, tmp_path):
-    for command, logs, figure in (("passk", 1, "passk"), ("diagnose", 1, "group-sizes"), ("compare", 2, "compare")):
-        run = cli(command, *[odd_log] * logs, "--report", tmp_path / "r.html", "--figures", tmp_path / "f")
+    first, last = tm.read_log(odd_log).steps
+    steps = [odd_log, "--base-step", first, "--other-step", last]
+    for command, more, figure in (
+        ("passk", [], "passk"),
+        ("diagnose", [], "group-sizes"),
+        ("compare", steps, "compare"),
+    ):
+        run = cli(command, odd_log, *more, "--report", tmp_path / "r.html", "--figures", tmp_path / "f")
         assert (run.status, run.err) == (0, "")
         assert "prompt key: id" in run.out
         assert "<script" not in (tmp_path / "r.html").read_text("utf-8")
