@@ -10,6 +10,7 @@ import numpy as np
 
 from tailmiss.errors import InputError
 from tailmiss.estimates.groups import Groups
+from tailmiss.logs.fields import listing
 from tailmiss.logs.options import Options
 from tailmiss.logs.paths import are_seeds, natural
 from tailmiss.logs.tally import Cell, Tally
@@ -181,6 +182,10 @@ def assemble(tallies: Sequence[Tally], options: Options, notes: list[str]) -> Gr
     if n.size >= _FILTERED_FROM and ((c > 0) & (c < n)).all():
         doubts.append(
             "every group is mixed, so the log may have been filtered to active groups, which biases every estimate"
+        )
+    if n.max() == 1 and (rivals := tallies[0].layout.rivals):
+        doubts.append(
+            f"by {prompt_key}, every prompt has one rollout; if {listing(rivals)} names the prompt, pass --prompt-key"
         )
     if options.group_size and (odd := int((n != options.group_size).sum())):
         doubts.append(

@@ -33,6 +33,8 @@ class Layout:
     fields: str
     """All fields, for messages."""
     doubts: list[str]
+    rivals: list[Key]
+    """Unused fields of text that repeats as a prompt's name would."""
 
     def name(self, role: str) -> str:
         return spell(self.keys[role])
@@ -187,14 +189,7 @@ def find_layout(fields: Fields, format: Format, options: Options, step_in_path: 
     is_verdict = fields.leaves[value] in (*names.VERDICTS, LISTED) and "value" not in format.keys
     threshold = format.threshold if options.threshold is None else options.threshold
     used = {role: key for role, key in keys.items() if key}
-    return Layout(
-        format.name,
-        used,
-        shape,
-        fields.is_list(value),
-        is_verdict,
-        is_guess,
-        threshold,
-        listing(fields.seen),
-        find.doubts,
-    )
+    spare: list[Key] = [key for key in fields.seen if not (key[1:] or key in used.values() or fields.scores(key))]
+    rivals = [key for key in spare if fields.is_label(key) and 1 < fields.distinct([key]) <= len(fields.sample) / 2]
+    described = (listing(fields.seen), find.doubts, rivals if format is GENERIC and options.prompt_key is None else [])
+    return Layout(format.name, used, shape, fields.is_list(value), is_verdict, is_guess, threshold, *described)

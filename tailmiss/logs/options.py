@@ -42,6 +42,9 @@ class Options:
     group_size: int | None = None
 
     def __post_init__(self) -> None:
+        for name, key in vars(self).items():
+            if name.endswith("_key") and not isinstance(key, str | None):
+                raise domain.invalid(name, key, "a field's name, as a string")
         if self.threshold is not None:
             object.__setattr__(self, "threshold", domain.as_float("threshold", self.threshold))
         if self.group_size is not None:

@@ -119,6 +119,8 @@ def test_what_may_be_a_wrong_merge_is_said(write, read):
     assert "--rollout-key sample_idx" in read.said
     read([row | {"method": method} for method in "ab" for row in ROWS])
     assert "--step-key method" in read.said
+    read(rollouts(lambda p, i, v: {"id": f"{p}{i}", "name": p, "correct": v}))
+    assert "if name names the prompt" in read.said
 
 
 def test_inspect_logs_of_other_tasks_or_models(write, read):
