@@ -51,11 +51,13 @@ def test_two_processes(root, tmp_path):
             process.kill()
 
 
-def test_a_constant_group_moves_nothing(tmp_path):
+@pytest.mark.parametrize("order", ["sum_then_normalize", "normalize_then_sum"])
+def test_a_constant_group_moves_nothing(tmp_path, order):
     def constant(completions, **_):
-        return [0.35] * len(completions)
+        return [0.35] * 8 + [0.7] * 8
 
-    trainer = make(tmp_path, rewards=[constant], config={"num_generations": 12}, focal_gamma=0)
+    config = {"num_generations": 8, "per_device_train_batch_size": 16, "multi_objective_aggregation": order}
+    trainer = make(tmp_path, rewards=[constant], config=config, focal_gamma=0)
     trainer.train()
     assert trainer.state.log_history[0]["grad_norm"] == 0
 
