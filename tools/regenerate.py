@@ -55,7 +55,7 @@ def simulation():
 
 
 def maze():
-    """About an hour on two cores, so it runs only when named. It goes on from the runs in out/maze."""
+    """About 80 minutes on two cores, so it runs only when named. It goes on from the runs in out/maze."""
     from tailmiss.maze import grid, summary, sweep
 
     folder = ROOT / "out" / "maze"

@@ -38,8 +38,7 @@ def _first_places(groups: Any, shape: tuple[int, ...]) -> Tensor:
         labels = array.ravel().tolist()
     elif len(labels) != shape[0]:
         raise DomainError(f"groups has {len(labels):,} labels: need one for each of the {shape[0]:,} rewards")
-    kinds = dict(zip(map(type, labels), labels, strict=True))
-    if any(isinstance(label, tuple) or library(label) != "numpy" for label in kinds.values()):
+    if not all(issubclass(kind, str | int | np.generic) for kind in set(map(type, labels))):
         labels = list(map(_by_value, labels))
     seen: dict[Any, int] = {}
     try:
