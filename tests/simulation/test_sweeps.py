@@ -32,7 +32,7 @@ def test_resuming_runs_only_what_is_missing_or_damaged(cli, tmp_path, monkeypatc
     files, calls, simulate = sorted(tmp_path.iterdir()), [], run.simulate
     files[0].unlink()
     files[1].write_text(files[1].read_text()[:100])
-    monkeypatch.setattr(run, "simulate", lambda settings: calls.append(settings) or simulate(settings))
+    monkeypatch.setattr(run, "simulate", lambda settings, **_: calls.append(settings) or simulate(settings))
     again = cli(f"{LINE} --jobs 1 --out", tmp_path)
     assert (again.json, len(calls)) == (first, 2)
     assert "damaged" in again.err
