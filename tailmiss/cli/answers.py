@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import gc
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -66,8 +67,13 @@ def read(paths: Sequence[str], options: Options | None, jobs: int | None) -> Gro
         raise DomainError("give a log: a file, a folder, a glob, or - for standard input")
     if flags := [path for path in paths if path.startswith("-") and path != "-" and not Path(path).exists()]:
         raise DomainError(f"there is no option {flags[0]}")
-    with output.progress_bar("reading") as progress:
-        return read_log(list(paths), jobs=jobs, progress=progress, **asdict(options or Options()))
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)  # The counts hold no cycles, and looking for some takes a fifth of the time.
+    try:
+        with output.progress_bar("reading") as progress:
+            return read_log(list(paths), jobs=jobs, progress=progress, **asdict(options or Options()))
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _account(reading: dict[str, Any]) -> Iterator[str]:
