@@ -156,7 +156,7 @@ def diagnose(
         _numbers("gamma", gamma, 1000),
         domain.as_integer("seed", seed, least=0),
     )
-    logged = int(np.sort(groups.n)[groups.n.size // 2])
+    logged = groups.logged_size
     sizes = chosen_sizes("n", n, logged, first=2)
     if n is None and logged > 1:
         sizes += [2 * logged, _REACH * logged]

@@ -53,11 +53,7 @@ def forecast_active(groups: Groups, sizes: Sequence[int], seed: int) -> list[tup
     so that a log without one of those kinds does not give an interval of width 0.
     """
     n, c, cell = groups.cells()
-    weights, rng, top = (
-        np.bincount(cell).astype(np.float64),
-        np.random.default_rng(seed),
-        int(np.sort(groups.n)[groups.n.size // 2]),
-    )
+    weights, rng, top = np.bincount(cell).astype(np.float64), np.random.default_rng(seed), groups.logged_size
     best = _fit(n, c, weights, np.zeros(2))
     forecasts, refits = _active(n, c, weights, best, sizes), []
     n, c = np.append(n, [top] * 3), np.append(c, [0, top // 2, top])

@@ -48,6 +48,11 @@ class Groups:
     def prompts(self) -> int:
         return int(np.unique(self.prompt).size)
 
+    @property
+    def logged_size(self) -> int:
+        """The median group's."""
+        return int(np.sort(self.n)[self.n.size // 2])
+
     def cells(self) -> tuple[Array, Array, Array]:
         """The distinct pairs of n and c, and each group's place among them."""
         base = int(self.n.max()) + 1

@@ -107,5 +107,8 @@ class Fields:
         """The least nested of the keys, if that is one."""
         nearest = [key for key in keys if len(key) == min(map(len, keys))]
         if len(nearest) > 1:
-            raise InputError(f"{self.name}: several fields could {what}: {listing(nearest)}; choose one with {flag}")
+            raise self.ambiguous(nearest, what, flag)
         return nearest[0] if nearest else None
+
+    def ambiguous(self, keys: Sequence[Key], what: str, flag: str) -> InputError:
+        return InputError(f"{self.name}: several fields could {what}: {listing(keys)}; choose one with {flag}")

@@ -77,10 +77,7 @@ class _Finder:
             crossed = fields.repeats([*at, chosen]) and not fields.repeats([*at, chosen, task])
             rival = task if crossed else None
         if rival:
-            raise InputError(
-                f"{fields.name}: several fields could be the id: {listing([chosen, rival])}; "
-                "choose one with --prompt-key"
-            )
+            raise fields.ambiguous([chosen, rival], "be the id", "--prompt-key")
 
     def _list_shape(self, value: Key, fractional: bool) -> Shape:
         fields, size = self.fields, self.options.group_size
@@ -127,6 +124,11 @@ class _Finder:
             if size or max(scores, default=0) > 1:
                 return "counts", max(scores, default=0) <= 1
         return "rollouts", False
+
+
+def _rivals(fields: Fields, used: dict[str, Key]) -> list[Key]:
+    spare = [key for key in fields.seen if not (key[1:] or key in used.values() or fields.scores(key))]
+    return [key for key in spare if fields.is_label(key) and 1 < fields.distinct([key]) <= len(fields.sample) / 2]
 
 
 def find_layout(fields: Fields, format: Format, options: Options, step_in_path: bool) -> Layout:
@@ -189,7 +191,6 @@ def find_layout(fields: Fields, format: Format, options: Options, step_in_path: 
     is_verdict = fields.leaves[value] in (*names.VERDICTS, LISTED) and "value" not in format.keys
     threshold = format.threshold if options.threshold is None else options.threshold
     used = {role: key for role, key in keys.items() if key}
-    spare: list[Key] = [key for key in fields.seen if not (key[1:] or key in used.values() or fields.scores(key))]
-    rivals = [key for key in spare if fields.is_label(key) and 1 < fields.distinct([key]) <= len(fields.sample) / 2]
-    described = (listing(fields.seen), find.doubts, rivals if format is GENERIC and options.prompt_key is None else [])
-    return Layout(format.name, used, shape, fields.is_list(value), is_verdict, is_guess, threshold, *described)
+    rivals = _rivals(fields, used) if format is GENERIC and options.prompt_key is None else []
+    is_list, listed = fields.is_list(value), listing(fields.seen)
+    return Layout(format.name, used, shape, is_list, is_verdict, is_guess, threshold, listed, find.doubts, rivals)

@@ -17,6 +17,7 @@ _ABOUT_SOMETHING_ELSE = re.compile(
     r"|(^|_)(format|length|len|penalty|tag|kl|tool|api|parse|std|max|min)($|_)"
 )
 _NOT_A_REWARD = (*names.IDS, *names.STEPS, *names.ROLLOUTS, "prompt", "completion", "advantage", "position")
+_CHOICE = ("hold the verdict", "--reward-key")
 _PASS_OR_FAIL = re.compile(r"pass|fail|(in)?correct|wrong|time", re.IGNORECASE)
 
 
@@ -25,13 +26,7 @@ class NoVerdicts(InputError):
 
 
 def _first(fields: Fields, tiers: list[list[Key]]) -> Key | None:
-    return next((fields.only(tier, "hold the verdict", "--reward-key") for tier in tiers if tier), None)
-
-
-def _ask(fields: Fields, *keys: Key) -> InputError:
-    return InputError(
-        f"{fields.name}: several fields could hold the verdict: {listing(keys)}; choose one with --reward-key"
-    )
+    return next((fields.only(tier, *_CHOICE) for tier in tiers if tier), None)
 
 
 def _summarises(fields: Fields, single: Key, several: Key) -> bool:
@@ -59,7 +54,7 @@ def _single_or_several(fields: Fields, single: Key, several: Key) -> Key:
             return single
     elif is_summary or any(0 < score < 1 for score in fields.scores(single)):
         return several
-    raise _ask(fields, single, several)
+    raise fields.ambiguous([single, several], *_CHOICE)
 
 
 def _by_name(fields: Fields, usable: list[Key]) -> Key | None:
@@ -85,7 +80,7 @@ def _by_name(fields: Fields, usable: list[Key]) -> Key | None:
         said, earned = fields.scores(verdict), fields.scores(reward)
         doubtful = "success" in fields.leaves[verdict] or set(said) == {1}
         if doubtful and set(earned) <= {-1, 0, 1} and sum(said) > earned.count(1) and len(said) == len(earned):
-            raise _ask(fields, verdict, reward)
+            raise fields.ambiguous([verdict, reward], *_CHOICE)
     return verdict
 
 

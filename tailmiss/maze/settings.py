@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from tailmiss import _store
-from tailmiss.errors import DomainError, LimitError
+from tailmiss import _grid, _store
 from tailmiss.numeric import domain
 
 _LEAST = {"seed": 0, "n": 2, "cells": 4, "warmup_steps": 0, "steps": 0}
@@ -95,16 +92,5 @@ def grid(preset: str, *, n: Any = 8, gamma: Any = (0, 0.5), seeds: Any = 1, **ch
     >>> [(s.n, s.gamma, s.cells) for s in grid("cpu", n=4)]
     [(4, 0.0, 6), (4, 0.5, 6)]
     """
-    if "seed" in changes:
-        raise DomainError(f"a grid has several seeds: write seeds=[{changes['seed']}]")
-    if preset not in PRESETS:
-        raise domain.invalid("preset", preset, f"one of {', '.join(PRESETS)}")
-    if not isinstance(seeds, Iterable):
-        seeds = range(domain.as_integer("seeds", seeds, least=1, most=_MAX_RUNS))
-    axes = [list(value) if isinstance(value, Iterable) else [value] for value in (n, gamma, seeds)]
-    if not (count := len(axes[0]) * len(axes[1]) * len(axes[2])):
-        raise DomainError("n, gamma and seeds each need at least one value")
-    if count > _MAX_RUNS:
-        raise LimitError(f"these lists make {count:,} runs, and the limit is {_MAX_RUNS:,}")
-    common = PRESETS[preset] | {key: value for key, value in changes.items() if value is not None}
-    return [Settings(n=size, gamma=power, seed=seed, **common) for size, power, seed in itertools.product(*axes)]
+    given = {"n": n, "gamma": gamma, "seeds": seeds, **changes}
+    return [Settings(**point) for point in _grid.points(PRESETS, preset, given, _MAX_RUNS)]

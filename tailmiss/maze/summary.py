@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tailmiss import _store
-from tailmiss.errors import InputError
+from tailmiss import _grid, _store
 from tailmiss.maze.results import Run
 
 Summary = dict[str, Any]
@@ -27,10 +26,7 @@ _FORMAT, _VERSION = "tailmiss-maze-summary", 1
 
 def summarise(runs: Sequence[Run], draws: Sequence[int] = DRAWS) -> Summary:
     """Exact held-out pass@k for each k in `draws`, seed by seed. The runs may differ in n, gamma and seed alone."""
-    each = [asdict(run.settings) for run in runs]
-    shared = {key: value for key, value in each[0].items() if key not in ("n", "gamma", "seed")}
-    if mixed := [key for key in shared if any(settings[key] != shared[key] for settings in each)]:
-        raise InputError(f"the runs differ in {', '.join(mixed)}, so they are not one sweep: give each its own folder")
+    shared = _grid.shared([asdict(run.settings) for run in runs])
     by_point: defaultdict[tuple[float, int, int], dict[int, list[float]]] = defaultdict(dict)
     for run in runs:
         for k in draws:

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tailmiss import _store
-from tailmiss.errors import InputError
+from tailmiss import _grid, _store
 from tailmiss.numeric import domain
 from tailmiss.simulation.run import Run
 
@@ -30,10 +29,7 @@ def _traced(sizes: Sequence[int]) -> set[int]:
 
 def summarise(runs: Sequence[Run]) -> Summary:
     """The mean and range over seeds. The runs may differ in n, gamma and seed alone."""
-    each = [run.settings.as_dict() for run in runs]
-    shared = {key: value for key, value in each[0].items() if key not in ("n", "gamma", "seed")}
-    if mixed := [key for key in shared if any(settings[key] != shared[key] for settings in each)]:
-        raise InputError(f"the runs differ in {', '.join(mixed)}, so they are not one sweep: give each its own folder")
+    shared = _grid.shared([run.settings.as_dict() for run in runs])
     traced, by_point = _traced(sorted({run.settings.n for run in runs})), defaultdict(list)
     for run in runs:
         for record in run.records if run.settings.n in traced else [run.final]:

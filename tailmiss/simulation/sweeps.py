@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -11,11 +10,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from tailmiss import _grid
 from tailmiss._executor import run_all, worker_count
 from tailmiss._files import prepare_folder
 from tailmiss._progress import Progress, silent
-from tailmiss.errors import DomainError, LimitError
-from tailmiss.numeric import domain
 from tailmiss.simulation import run as runs
 from tailmiss.simulation import store
 from tailmiss.simulation.run import Run
@@ -32,21 +30,7 @@ def grid(preset: str = "f-grpo", **changes: Any) -> list[Settings]:
     >>> [(s.n, s.gamma, s.seed) for s in grid(n=[2, 8], gamma=1, seeds=2)]
     [(2, 1.0, 0), (2, 1.0, 1), (8, 1.0, 0), (8, 1.0, 1)]
     """
-    if "seed" in changes:
-        raise DomainError(f"a grid has several seeds: write seeds=[{changes['seed']}]")
-    if preset not in PRESETS:
-        raise domain.invalid("preset", preset, f"one of {', '.join(PRESETS)}")
-    common = PRESETS[preset] | {key: value for key, value in changes.items() if value is not None}
-    if not isinstance(common["seeds"], Iterable):
-        common["seeds"] = range(domain.as_integer("seeds", common["seeds"], least=1, most=MAX_RUNS))
-    axes = [
-        list(value) if isinstance(value := common.pop(key), Iterable) else [value] for key in ("n", "gamma", "seeds")
-    ]
-    if not (count := len(axes[0]) * len(axes[1]) * len(axes[2])):
-        raise DomainError("n, gamma and seeds each need at least one value")
-    if count > MAX_RUNS:
-        raise LimitError(f"these lists make {count:,} runs, and the limit is {MAX_RUNS:,}")
-    return [Settings(n=n, gamma=gamma, seed=seed, **common) for n, gamma, seed in itertools.product(*axes)]
+    return [Settings(**point) for point in _grid.points(PRESETS, preset, changes, MAX_RUNS)]
 
 
 def sweep(
