@@ -1,0 +1,175 @@
+"""What a formula is at one point. Every witness and every counterexample is confirmed here."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from tailmiss.numeric import decimals
+from tailmiss.proving import algebra, analysis, printing, tactics
+from tailmiss.proving import formulas as f
+from tailmiss.proving import terms as t
+from tailmiss.proving.context import Context
+from tailmiss.proving.evaluation import PRECISIONS, Evaluator, Point, Undefined, Unknown, ends, with_enough_precision
+from tailmiss.proving.formulas import Formula
+from tailmiss.proving.reading import Reading
+from tailmiss.proving.sums import Sums
+from tailmiss.proving.theorems import Theorem
+from tailmiss.symbolic.symbols import Expr, Flag
+
+_SEARCH_PRECISIONS = PRECISIONS[:2]
+_ENTRIES = [Fraction(top, bottom) for bottom in (1, 2, 7, 23, 23) for top in (0, 1, 1, 2, 3, 5, -1, -4)]
+_LARGEST_FOR_ALGEBRA = 1000
+_TIGHT = Fraction(1, 10**12)
+_SHOWN_ENTRIES = 12
+_SHOWN_DIGITS = 8
+
+
+def meets(value: Fraction | Expr, assumptions: Mapping[str, bool]) -> bool:
+    """Whether a number is all that a SymPy symbol or function is declared to be."""
+    number = sp.Rational(value) if isinstance(value, Fraction) else printing.to_sympy(value)
+    return all(getattr(number, f"is_{name}", None) == truth for name, truth in assumptions.items())
+
+
+class Table:
+    """An unknown function. Each value is drawn when it is first asked for, within the function's assumptions."""
+
+    def __init__(self, function: Any, rng: random.Random) -> None:
+        self._function = function
+        self._rng = rng
+        self.values: dict[tuple[Fraction, ...], Fraction] = {}
+
+    def allows(self, value: Fraction) -> bool:
+        if issubclass(self._function, Flag):
+            return value in (0, 1)
+        return meets(value, self._function.default_assumptions)
+
+    def __call__(self, *arguments: Fraction) -> Fraction:
+        if arguments not in self.values:
+            shuffled = self._rng.sample(_ENTRIES, len(_ENTRIES))
+            if (value := next(filter(self.allows, shuffled), None)) is None:
+                raise Unknown
+            self.values[arguments] = value
+        return self.values[arguments]
+
+
+def constants(point: Point) -> dict[Expr, Expr]:
+    """The symbols whose values are exact, with those values as terms."""
+    exact = {name: value for name, value in point.items() if isinstance(value, Fraction | sp.Expr)}
+    return {name: sp.sympify(value) for name, value in exact.items()}
+
+
+def _nothing_assumed() -> Context:
+    return Context(tactics.prove, strategies=0)
+
+
+def closed_form(node: Expr, point: Point) -> Expr | None:
+    """A limit, an integral or a derivative at the point, by the prover's rules."""
+    concrete = t.substitute(node, constants(point))
+    if concrete.free_symbols:
+        return None
+    with suppress(t.Undecided):
+        return analysis.in_term(concrete, _nothing_assumed())
+    return None
+
+
+def with_closed_forms(reading: Reading[Any], values: Mapping[Expr, Expr]) -> Reading[Any]:
+    """The term or formula at these values, without limits, integrals and derivatives. Raises `Undecided`."""
+
+    def closed(term: Expr) -> Expr:
+        return analysis.in_term(t.substitute(term, values), _nothing_assumed())
+
+    value = closed(reading.value) if isinstance(reading.value, sp.Expr) else f.with_values(reading.value, closed)
+    return Reading(value, f.with_values(reading.condition, closed))
+
+
+def _simplified(formula: Formula, point: Point) -> Formula:
+    """Intervals never show that sqrt(2)^2 = 2, and the normal form does."""
+    context = _nothing_assumed()
+    try:
+        concrete = analysis.in_formula(f.instance(formula, constants(point)), context)
+    except t.Undecided:
+        raise Unknown from None
+    concrete = Sums().formula(concrete, context)
+    return algebra.Algebra(context, f.values(concrete)).formula(concrete)
+
+
+def truth(formula: Formula, point: Point, *, is_quick: bool = False) -> bool:
+    """Raises `Undefined` or `Unknown`. A quick answer uses less precision, and no algebra."""
+
+    def by_numbers(asked: Formula) -> bool:
+        is_slow = f.mentions(asked, t.InverseGamma, *t.ANALYTIC)  # Gamma takes seconds at thousands of bits.
+        precisions = _SEARCH_PRECISIONS if is_quick or is_slow else PRECISIONS
+        return with_enough_precision(lambda at: at.truth(asked), point, closed_form, precisions)
+
+    if not isinstance(formula, f.Sign):
+        join = all if isinstance(formula, f.AllOf) else any
+        return join(truth(part, point, is_quick=is_quick) for part in formula.parts)
+    try:
+        return by_numbers(formula)
+    except Unknown:
+        if is_quick or any(map(_is_large, point.values())):
+            raise
+    return by_numbers(_simplified(formula, point))
+
+
+def _is_large(value: Any) -> bool:
+    """Algebra would raise numbers to this power."""
+    return isinstance(value, Fraction) and abs(value) > _LARGEST_FOR_ALGEBRA
+
+
+def require_value(reading: Reading[Any], point: Point) -> None:
+    """Raises `Undefined` if a divisor that arithmetic has since cancelled is 0, or the like."""
+    for part in f.conjuncts(reading.condition):
+        if set(f.symbols(part)) <= set(point) and not truth(part, point):
+            raise Undefined
+
+
+def is_true(reading: Reading[Formula], point: Point, *, is_quick: bool = False) -> bool:
+    """Raises `Undefined` or `Unknown`."""
+    require_value(reading, point)
+    return truth(reading.value, point, is_quick=is_quick)
+
+
+def has_values(formula: Formula, point: Point) -> bool:
+    """Whether every compared term can be enclosed to many digits."""
+    with suppress(Undefined, Unknown):
+        evaluator = Evaluator(point, PRECISIONS[0], closed_form)
+        return all(high - low < _TIGHT for low, high in (ends(evaluator.value(value)) for value in f.values(formula)))
+    return False
+
+
+def meets_hypotheses(theorem: Theorem, point: Point) -> bool:
+    """False also where that cannot be told."""
+    is_whole = all(meets(value, {"integer": True}) for name, value in point.items() if name.is_integer is True)
+    if not (is_whole and all(meets(point[symbol], source.assumptions0) for symbol, source in theorem.sources.items())):
+        return False
+    with suppress(Undefined, Unknown):
+        return all(is_true(hypothesis, point) for hypothesis in theorem.hypotheses)
+    return False
+
+
+def approximately(term: Expr, point: Point) -> str:
+    """A few digits of the term's value, for a message."""
+    with suppress(Undefined, Unknown):
+        low, high = with_enough_precision(lambda at: ends(at.value(term)), point, closed_form, _SEARCH_PRECISIONS)
+        return decimals.rounded((low + high) / 2, _SHOWN_DIGITS)
+    return "unknown"
+
+
+def describe(theorem: Theorem, point: Point) -> str:
+    values = constants(point)
+    shown = [f"{source.name} = {printing.term(values[symbol])}" for symbol, source in theorem.sources.items()]
+    entries = [
+        f"{function.__name__}({', '.join(map(str, arguments))}) = {value}"
+        for function, table in point.items()
+        if isinstance(table, Table)
+        for arguments, value in sorted(table.values.items())
+    ]
+    more = ["..."] if len(entries) > _SHOWN_ENTRIES else []
+    return ", ".join([*sorted(shown), *entries[:_SHOWN_ENTRIES], *more]) or "every point"

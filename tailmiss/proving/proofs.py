@@ -1,0 +1,150 @@
+"""The proof of a whole theorem: its lemmas, then that it has a value, and then that it is true."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from tailmiss.proving import analysis, complex_symbols, defined, induction, printing, tactics
+from tailmiss.proving import formulas as f
+from tailmiss.proving import terms as t
+from tailmiss.proving.context import Context, Unproved, labelled
+from tailmiss.proving.formulas import Formula
+from tailmiss.proving.reading import Reading
+from tailmiss.proving.theorems import Theorem
+
+HAS_VALUE = "the check that it has a value"
+_proved: set[object] = set()
+
+
+def prove(theorem: Theorem, seconds: float) -> None:
+    """Raises `Unproved` or `Undecided` unless the goal has a value and is true wherever the hypotheses hold.
+
+    Once the seconds are up, only the quickest rules are tried.
+    """
+    _prove(theorem, Context(tactics.prove, deadline=time.monotonic() + seconds))
+
+
+def _prove(theorem: Theorem, context: Context) -> None:
+    """A lemma that several checks use is proved once."""
+    statement = (theorem.goal, theorem.hypotheses, theorem.complex_atoms)
+    if statement not in _proved:
+        _prove_anew(theorem, context)
+        _proved.add(statement)
+
+
+def _prove_anew(theorem: Theorem, context: Context) -> None:
+    goal, hypotheses = complex_symbols.as_real(theorem.goal, theorem.hypotheses, theorem.complex_atoms)
+    lemmas = [_as_lemma(lemma, context) for lemma in theorem.lemmas]
+    coordinates = tuple((t.fresh("c"), meaning) for meaning in theorem.coordinates)
+    context = replace(context, coordinates=coordinates)
+    for hypothesis in _assumable(hypotheses):
+        context = context.assuming(_evaluated_or_dropped(hypothesis, context))
+    context = context.knowing(*(_evaluated_or_dropped(lemma, context) for lemma in lemmas))
+    if theorem.over is None:
+        _prove_directly(context, goal)
+        return
+    if f.mentions(goal.value, t.Total) and not (theorem.invariants or theorem.hints):
+        with suppress(Unproved):  # A closed form, if there is one, is found far sooner than an induction step.
+            _prove_directly(replace(context, strategies=0), goal)
+            return
+    try:
+        _prove_by_induction(context, goal, theorem)
+    except Unproved as failure:
+        try:
+            _prove_directly(context, goal)
+        except Unproved:
+            raise failure from None
+
+
+def _has_free_index(reading: Reading[Formula], part: Formula) -> bool:
+    return any("#" in symbol.name and not f.mentions(reading.value, symbol) for symbol in f.symbols(part))
+
+
+def _assumable(hypotheses: Iterable[Reading[Formula]]) -> Iterator[Formula]:
+    """A hypothesis that holds has a value, so the conditions for that hold too."""
+    for hypothesis in hypotheses:
+        yield from (part for part in f.conjuncts(hypothesis.condition) if not _has_free_index(hypothesis, part))
+        yield from f.conjuncts(hypothesis.value)
+
+
+def _as_lemma(lemma: Theorem, context: Context) -> Formula:
+    """Prove a lemma, and return what it says at the values at which it is used."""
+    with labelled(f"the lemma {lemma.name!r}"):
+        _prove(lemma, context)
+    conditions = f.all_of(*(hypothesis.condition for hypothesis in lemma.hypotheses))
+    if any(_has_free_index(hypothesis, hypothesis.condition) for hypothesis in lemma.hypotheses):
+        raise t.Undecided(f"the lemma {lemma.name!r} has a hypothesis whose sum may have no value")
+    premise = f.all_of(conditions, *(hypothesis.value for hypothesis in lemma.hypotheses))
+    values = {symbol: value.value for symbol, value in lemma.at.items()}
+    guard = f.all_of(*(value.condition for value in lemma.at.values()), f.instance(premise, values))
+    return f.all_of(*(f.implies(guard, f.instance(part, values)) for part in f.conjuncts(lemma.goal.value)))
+
+
+def _is_analytic(formula: Formula) -> bool:
+    return f.mentions(formula, *t.ANALYTIC)
+
+
+def _evaluated_or_dropped(known: Formula, context: Context) -> Formula:
+    """It is always sound to go without something that is known."""
+    with suppress(analysis.NoValue):
+        return analysis.in_formula(known, context.with_own_questions())
+    return f.TRUE
+
+
+def _prove_directly(context: Context, goal: Reading[Formula]) -> None:
+    with labelled(HAS_VALUE):
+        _prove_with_values(context, goal.condition)
+    nonzero = [part for part in f.conjuncts(goal.condition) if isinstance(part, f.Sign) and not _is_analytic(part)]
+    _prove_with_values(context.knowing(*(part for part in nonzero if not _has_free_index(goal, part))), goal.value)
+
+
+def _prove_with_values(context: Context, goal: Formula) -> None:
+    """Find the goal's limits, integrals and derivatives first, case by case if need be."""
+    if not _is_analytic(goal):
+        tactics.prove(context, goal)
+    elif isinstance(goal, f.AllOf):
+        for part in goal.parts:
+            _prove_with_values(context, part)
+    elif isinstance(goal, f.AnyOf) and not _is_analytic(goal.parts[0]):
+        _prove_with_values(context.assuming(f.negated(goal.parts[0])), f.any_of(*goal.parts[1:]))
+    elif values := tactics.pinned(context):
+        _prove_with_values(context.instance(values), f.instance(goal, values))
+    else:
+        _prove_by_cases_of_values(context, goal)
+
+
+def _prove_by_cases_of_values(context: Context, goal: Formula) -> None:
+    attempt = context.with_own_questions()
+    try:
+        evaluated = analysis.in_formula(goal, attempt)
+    except analysis.NoValue:
+        question = next(tactics.questions(attempt, goal), None) if context.splits else None
+        if question is None:
+            raise
+    else:
+        tactics.prove(context, defined.for_formula(evaluated))
+        tactics.prove(context, evaluated)
+        return
+    for case in (question, f.negated(question)):
+        _prove_with_values(replace(context, splits=context.splits - 1).assuming(case), goal)
+
+
+def _everywhere(reading: Reading[Formula]) -> Formula:
+    """Says that it has a value and is true."""
+    formula = f.all_of(reading.condition, reading.value)
+    if _is_analytic(formula):
+        raise Unproved(formula)
+    return formula
+
+
+def _prove_by_induction(context: Context, goal: Reading[Formula], theorem: Theorem) -> None:
+    start = induction.least_value(theorem.over, context)
+    if start is None:
+        with labelled(f"the search for a least value of {printing.term(theorem.over)}"):
+            raise Unproved(goal.value)
+    invariants = list(map(_everywhere, theorem.invariants))
+    hints = list(map(_everywhere, theorem.hints))
+    induction.prove(context, theorem.over, start, _everywhere(goal), invariants, hints)

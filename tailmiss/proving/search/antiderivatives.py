@@ -1,0 +1,33 @@
+"""An antiderivative, as SymPy guesses it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import sympy as sp
+
+from tailmiss.proving import printing, reading
+from tailmiss.proving.facts import SIGN_ASSUMPTIONS
+from tailmiss.proving.formulas import Signs
+from tailmiss.proving.terms import Undecided
+from tailmiss.symbolic.symbols import Expr
+
+
+def _with_signs(symbol: Expr, signs: Signs) -> Expr:
+    assumptions = {name: True for name, allowed in SIGN_ASSUMPTIONS.items() if signs and signs <= allowed}
+    return sp.Dummy(real=True, integer=symbol.is_integer, **assumptions)
+
+
+def find(term: Expr, x: Expr, signs: Mapping[Expr, Signs]) -> Expr | None:
+    """`signs` tells SymPy what is known of each symbol."""
+    signed = {symbol: _with_signs(symbol, signs[symbol]) for symbol in signs} | {
+        x: _with_signs(x, signs.get(x, frozenset()))
+    }
+    integrand = printing.to_sympy(term).xreplace(signed)
+    found = sp.integrate(integrand, signed[x], conds="none", meijerg=False)
+    if found.has(sp.Integral):
+        return None
+    try:
+        return reading.Reader({dummy: symbol for symbol, dummy in signed.items()}).term(found).value
+    except Undecided:
+        return None

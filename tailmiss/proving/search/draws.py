@@ -1,0 +1,154 @@
+"""Seeded points that are likely to meet a theorem's hypotheses: inside their bounds, near them, and on them."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+
+from tailmiss.proving import formulas as f
+from tailmiss.proving import ranges, ratios
+from tailmiss.proving import terms as t
+from tailmiss.proving.evaluation import PRECISIONS, Evaluator, Point, Undefined, Unknown, ends
+from tailmiss.proving.points import Table
+from tailmiss.proving.theorems import Theorem
+from tailmiss.symbolic.symbols import Expr
+
+_Bounds = tuple[Fraction | None, Fraction | None]
+_ROOT_OF_TWO = t.Power(2, sp.S.Half)
+
+
+def _share(rng: random.Random) -> Fraction:
+    """Strictly between 0 and 1, and now and then very near one of them."""
+    tiny = Fraction(1, 10 ** rng.choice((1, 2, 3, 6, 12, 40)))
+    ordinary = Fraction(rng.randint(1, 22), 23)
+    return rng.choice((ordinary, ordinary, ordinary, ordinary, Fraction(1, 2), tiny, 1 - tiny))
+
+
+def _real(rng: random.Random, low: Fraction | None, high: Fraction | None) -> Fraction:
+    share = Fraction(rng.randint(0, 1)) if rng.random() < 0.3 else _share(rng)
+    if low is not None and high is not None:
+        return low + share * (high - low)
+    size = 1 / share if share and rng.random() < 0.35 else share
+    if low is not None:
+        return low + size
+    return size * rng.choice((1, 1, -1)) if high is None else high - size
+
+
+def _integer(rng: random.Random, low: Fraction | None, high: Fraction | None, reach: int) -> Fraction:
+    step = rng.randint(0, rng.choice((min(reach, 3), reach, reach)))
+    if low is not None and high is not None:
+        first, last = math.ceil(low), math.floor(high)
+        return Fraction(rng.choice((first, last, min(first + step, last), max(last - step, first))))
+    if low is not None:
+        return Fraction(math.ceil(low) + step)
+    return Fraction(step * rng.choice((1, 1, -1)) if high is None else math.floor(high) - step)
+
+
+def _solved(equations: Sequence[Expr]) -> dict[Expr, Expr]:
+    """For each equation, a symbol or an entry such as p(1) in terms of the rest. Reals are solved for first."""
+    solved: dict[Expr, Expr] = {}
+    for equation in equations:
+        numerator = ratios.ratio(t.substitute(equation, solved)).numerator
+        unknowns = [atom for atom in t.in_order(t.atoms(numerator)) if atom.is_Symbol or _is_fixed_entry(atom)]
+        for unknown in sorted(unknowns, key=lambda atom: (t.is_integer(atom), not atom.is_Symbol)):
+            slope, offset = ratios.linear(numerator, unknown) or (t.ZERO, t.ZERO)
+            if slope != 0:
+                value = {unknown: -offset / slope}
+                solved = {other: t.substitute(known, value) for other, known in solved.items()} | value
+                break
+    return solved
+
+
+def _solved_at(equations: Sequence[Expr], point: Point) -> dict[Expr, Expr]:
+    """An equation about a sum can be solved once the sum's length is known."""
+    lengths = {symbol for equation in equations for symbol in equation.free_symbols if symbol.is_integer}
+    integers = {symbol: sp.Rational(point[symbol]) for symbol in lengths}
+    return _solved_written_out(tuple(t.substitute(equation, integers) for equation in equations))
+
+
+@lru_cache(maxsize=64)
+def _solved_written_out(equations: tuple[Expr, ...]) -> dict[Expr, Expr]:
+    def written(total: Expr) -> Expr:
+        return total if (terms := ranges.written_out(total)) is None else terms
+
+    totals = {node: written(node) for node in t.nodes(equations) if isinstance(node, t.Total)}
+    return _solved([t.substitute(equation, totals) for equation in equations])
+
+
+def _is_fixed_entry(atom: Expr) -> bool:
+    return t.is_entry(atom) and all(argument.is_Rational for argument in atom.args)
+
+
+def assign(point: dict[Expr, Any], unknown: Expr, value: Fraction | Expr) -> None:
+    """Give a value to a symbol or to an entry such as p(1). Any other atom is passed over."""
+    if unknown.is_Symbol:
+        point[unknown] = value
+    elif _is_fixed_entry(unknown) and isinstance(value, Fraction) and point[unknown.func].allows(value):
+        point[unknown.func].values[tuple(Fraction(place.p, place.q) for place in unknown.args)] = value
+
+
+class Draws:
+    def __init__(self, theorem: Theorem) -> None:
+        self._rng = random.Random(0)
+        known = f.conjuncts(*(hypothesis.value for hypothesis in theorem.hypotheses), theorem.premise)
+        readings = (theorem.goal, *theorem.hypotheses)
+        everything = f.values(*(formula for reading in readings for formula in (reading.value, reading.condition)))
+        parts = [part for value in everything for part in sp.preorder_traversal(value)]
+        self._functions = sorted({part.func for part in parts if t.is_entry(part)}, key=str)
+        self.symbols = t.in_order([*theorem.sources, *f.symbols(*known)])
+        self._irrational = {symbol for symbol, source in theorem.sources.items() if source.is_irrational}
+        comparisons = [part for part in known if isinstance(part, f.Sign)]
+        equations = [sign.value for sign in comparisons if sign.allowed == {0}]
+        self._solved = _solved([equation for equation in equations if not equation.has(t.Total)])
+        self._about_sums = [t.substitute(equation, self._solved) for equation in equations if equation.has(t.Total)]
+        self._free = [symbol for symbol in self.symbols if symbol not in self._solved]
+        orders = [f.instance(sign, self._solved) for sign in comparisons if (1 in sign.allowed) != (-1 in sign.allowed)]
+        margins = [sign.value * (1 if 1 in sign.allowed else -1) for sign in f.comparisons(*orders)]
+        self._lines = {
+            symbol: [line for margin in margins if (line := ratios.linear(margin, symbol)) and line[0] != 0]
+            for symbol in self._free
+        }
+
+    def blank(self) -> dict[Expr, Any]:
+        """A point with its unknown functions, and no symbols yet."""
+        return {function: Table(function, self._rng) for function in self._functions}
+
+    def points(self, count: int, reach: int) -> Iterator[Point]:
+        """Integers lie within `reach` of their bounds."""
+        for _ in range(count):
+            with suppress(Undefined, Unknown):
+                yield self._point(reach)
+
+    def _point(self, reach: int) -> Point:
+        point = self.blank()
+        for symbol in self._rng.sample(self._free, len(self._free)):
+            bounds = self._bounds(symbol, point)
+            value = _integer(self._rng, *bounds, reach) if symbol.is_integer else _real(self._rng, *bounds)
+            point[symbol] = sp.Rational(value) + _ROOT_OF_TWO / 1000 if symbol in self._irrational else value
+        for unknown, formula in (_solved_at(self._about_sums, point) | self._solved).items():
+            value = Evaluator(point, PRECISIONS[0]).value(formula)
+            assign(point, unknown, value if isinstance(value, Fraction) else _at(formula, point))
+        return point
+
+    def _bounds(self, symbol: Expr, point: Point) -> _Bounds:
+        """From the hypotheses that are linear in the symbol and whose other symbols have values."""
+        lows: list[Fraction] = []
+        highs: list[Fraction] = []
+        evaluator = Evaluator(point, PRECISIONS[0])
+        for line in self._lines[symbol]:
+            if all(part.free_symbols <= set(point) for part in line):
+                slope, offset = (ends(evaluator.value(part))[0] for part in line)
+                if slope:
+                    (lows if slope > 0 else highs).append(-offset / slope)
+        return max(lows, default=None), min(highs, default=None)
+
+
+def _at(term: Expr, point: Point) -> Expr:
+    return t.substitute(term, {symbol: sp.sympify(point[symbol]) for symbol in term.free_symbols})

@@ -1,0 +1,59 @@
+"""Points that z3 proposes, for hypotheses and counterexamples that drawing at random would never hit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from tailmiss.proving import algebra, facts, solver, tactics
+from tailmiss.proving import formulas as f
+from tailmiss.proving import terms as t
+from tailmiss.proving.context import Context
+from tailmiss.proving.evaluation import Point
+from tailmiss.proving.formulas import Formula
+from tailmiss.proving.reading import Reader
+from tailmiss.proving.search.draws import Draws, assign
+from tailmiss.proving.sums import Sums
+from tailmiss.symbolic.symbols import Expr
+
+_DIGITS = 40
+
+
+def _number(value: Any) -> Fraction | Expr:
+    """z3's number: exactly if it is rational or a plain root, and otherwise nearly."""
+    import z3
+
+    if not z3.is_algebraic_value(value):
+        return Fraction(value.as_string())
+    near = Fraction(value.approx(_DIGITS).as_string())
+    polynomial = sp.Poly([sp.Rational(number.as_string()) for number in reversed(value.poly())], sp.Dummy())
+    with suppress(t.Undecided):
+        return Reader().term(min(polynomial.real_roots(), key=lambda root: abs(root.evalf(_DIGITS) - near))).value
+    return near
+
+
+def _plain(formula: Formula) -> Formula:
+    context = Context(tactics.prove, strategies=0)
+    written = Sums().formula(formula, context)
+    return algebra.Algebra(context, f.values(written)).formula(written)
+
+
+def solving(formula: Formula, draws: Draws, integers: Mapping[Expr, Fraction]) -> Iterator[Point]:
+    """A point at which the formula may be true, with these values for some integers."""
+    concrete = f.instance(formula, {symbol: sp.Rational(value) for symbol, value in integers.items()})
+    if f.mentions(concrete, sp.zoo, sp.nan, *t.ANALYTIC):
+        return
+    concrete = _plain(concrete)
+    problem = [concrete, *facts.about_each(t.nodes(f.values(concrete)))]
+    has_integers = any(symbol.is_integer for symbol in f.symbols(concrete))
+    found = solver.model(problem, solver.MIXED if has_integers else solver.BRIEF)
+    if found is not None:
+        point = draws.blank() | dict.fromkeys(draws.symbols, Fraction(0)) | dict(integers)
+        for atom, value in found.items():
+            if atom in draws.symbols or not atom.is_Symbol:
+                assign(point, atom, _number(value))
+        yield point

@@ -1,0 +1,231 @@
+"""The prover's terms: sums and products of symbols, rationals, and nodes that SymPy cannot simplify."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Self
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from tailmiss.symbolic.symbols import Expr, Flag, PerAction
+
+ZERO = sp.S.Zero
+ONE = sp.S.One
+MAX_DEGREE = 200
+"""A power with a larger literal exponent is not multiplied out."""
+
+
+class Undecided(Exception):
+    """A check cannot reach a verdict. The message says why."""
+
+
+class Node(sp.Expr):  # type: ignore[misc]
+    """An operation that stays as it is written."""
+
+    is_commutative = True
+    is_number = False
+
+    def __new__(cls, *arguments: Any) -> Self:
+        node: Self = sp.Expr.__new__(cls, *map(sp.sympify, arguments))
+        return node
+
+
+class Euler(Node):
+    """The base of the natural logarithm."""
+
+
+class Power(Node):
+    """base^exponent, with 0^0 = 1."""
+
+
+class Log(Node):
+    """The natural logarithm."""
+
+
+class InverseGamma(Node):
+    """1/Gamma(x), which has a value everywhere and is 0 at x = 0, -1, -2 and so on."""
+
+
+class Binomial(Node):
+    """The binomial coefficient, which is 0 where its lower argument is a negative integer."""
+
+
+class Floor(Node):
+    """The greatest integer that is not above x."""
+
+
+class Sin(Node):
+    """The sine."""
+
+
+class Cos(Node):
+    """The cosine."""
+
+
+class Branch(Node):
+    """The second, third or fourth argument, as the first is negative, zero or positive."""
+
+    def arms(self) -> dict[int, Expr]:
+        return dict(zip((-1, 0, 1), self.args[1:], strict=True))
+
+
+class Binder(Node):
+    """An operation with a variable of its own. The arguments are the body, that variable, and the bounds.
+
+    The variable's name tells how deep the binders inside it go, so equal terms are equal objects and no variable
+    is ever captured. Build one with `of`, and look inside with `at`.
+    """
+
+    counts: ClassVar[bool] = False
+    """Whether the variable is an integer whatever it was declared as."""
+
+    @classmethod
+    def of(cls, body: Expr, variable: Expr, *bounds: Expr) -> Self:
+        body = sp.sympify(body)
+        bound = sp.Symbol(f"#{_height(body) + 1}", **_kind(bool(variable.is_integer)))
+        return cls(body.xreplace({variable: bound}), bound, *bounds)
+
+    @property
+    def bounds(self) -> tuple[Expr, ...]:
+        return tuple(self.args[2:])
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        body, variable, *bounds = self.args
+        return set(body.free_symbols - {variable}).union(*(bound.free_symbols for bound in bounds))
+
+    def opened(self) -> tuple[Expr, Expr]:
+        """The body in a fresh variable, and that variable."""
+        body, bound = self.args[:2]
+        variable = fresh("k" if self.counts else "t", integer=bool(bound.is_integer))
+        return body.xreplace({bound: variable}), variable
+
+    def at(self, value: Expr) -> Expr:
+        body, variable = self.opened()
+        return substitute(body, {variable: value})
+
+
+class Total(Binder):
+    """The sum from the first bound to the second. It is 0 if the second is the smaller."""
+
+    counts = True
+
+
+class Product(Binder):
+    """The product from the first bound to the second. It is 1 if the second is the smaller."""
+
+    counts = True
+
+
+class Integral(Binder):
+    """The integral between the bounds, which may be improper."""
+
+
+class Limit(Binder):
+    """The finite limit as the variable grows without bound."""
+
+
+class Derivative(Binder):
+    """The derivative at the point that the one bound gives."""
+
+
+EULER = Euler()
+ANALYTIC = (Integral, Limit, Derivative)
+"""Binders whose value has to be found before anything else is proved, since they may have none."""
+
+
+def _kind(integer: bool) -> dict[str, bool]:
+    return {"integer": True} if integer else {"real": True}
+
+
+def _height(term: Expr) -> int:
+    below = max(map(_height, term.args), default=0)
+    return below + isinstance(term, Binder)
+
+
+def fresh(name: str, *, integer: bool = False) -> Expr:
+    return sp.Dummy(name, **_kind(integer))
+
+
+def named(name: str, *, integer: bool = False) -> Expr:
+    return sp.Symbol(name, **_kind(integer))
+
+
+def is_entry(term: Expr) -> bool:
+    """Whether it is a value of an unknown function or sequence, such as p(j)."""
+    return isinstance(term, AppliedUndef | PerAction)
+
+
+def is_arithmetic(term: Expr) -> bool:
+    """Whether the outermost operation is one of a rational function."""
+    return bool(term.is_Rational or term.is_Add or term.is_Mul or term.is_Pow)
+
+
+def is_integer(term: Expr) -> bool:
+    """Whether the term's form makes it an integer."""
+    if term.is_Atom or is_entry(term):
+        return bool(term.is_integer) or isinstance(term, Flag)
+    if term.is_Pow:
+        return bool(term.exp > 0) and is_integer(term.base)
+    if term.is_Add or term.is_Mul or isinstance(term, Binomial):
+        return all(map(is_integer, term.args))
+    if isinstance(term, Branch):
+        return all(map(is_integer, term.args[1:]))
+    if isinstance(term, Total):
+        return is_integer(term.args[0])
+    return isinstance(term, Floor)
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    """base^exponent, as arithmetic if the exponent is a small integer."""
+    exponent = sp.sympify(exponent)
+    if exponent.is_Integer and abs(exponent) <= MAX_DEGREE:
+        return sp.sympify(base) ** exponent
+    return Power(base, exponent)
+
+
+def rebuilt(term: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The same operation on changed arguments."""
+    if isinstance(term, Binder):
+        body, variable = term.opened()
+        return term.of(change(body), variable, *map(change, term.bounds))
+    return term.func(*map(change, term.args)) if term.args else term
+
+
+def substitute(term: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """The term with symbols or nodes replaced."""
+    if term in values:
+        return sp.sympify(values[term])
+    if not term.args or not term.has(*values):
+        return term
+    return rebuilt(term, lambda argument: substitute(argument, values))
+
+
+def atoms(term: Expr) -> Iterator[Expr]:
+    """The symbols and nodes of which the term is a rational function."""
+    if not is_arithmetic(term):
+        yield term
+        return
+    for argument in term.args:
+        yield from atoms(argument)
+
+
+def nodes(terms: Iterable[Expr]) -> list[Expr]:
+    """Every atom other than a symbol, at any depth outside binders. Inner ones come first."""
+    found: dict[Expr, None] = {}
+    for term in terms:
+        for atom in atoms(term):
+            if not atom.is_Symbol and atom not in found:
+                found |= dict.fromkeys(nodes(atom.bounds if isinstance(atom, Binder) else atom.args))
+                found[atom] = None
+    return list(found)
+
+
+def in_order(terms: Iterable[Expr]) -> list[Expr]:
+    """Without repeats, and in an order that does not depend on hashes."""
+    return sorted(set(terms), key=sp.default_sort_key)
+
+
+def varies(term: Expr, variable: Expr) -> bool:
+    return bool(term.has(variable))

@@ -1,0 +1,120 @@
+"""A theorem's verdict, and the words that explain it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tailmiss.montecarlo.estimate import Verdict
+from tailmiss.proving import formulas as f
+from tailmiss.proving import points, printing, proofs
+from tailmiss.proving import terms as t
+from tailmiss.proving.context import Unproved
+from tailmiss.proving.evaluation import Point
+from tailmiss.proving.terms import Undecided
+from tailmiss.proving.theorems import Theorem
+from tailmiss.proving.trials import Trial
+
+FAULT = "the prover is broken"
+_FIRST_PROOF_SHARE = 0.2
+_SEARCH_SHARE = 0.15
+_SECOND_PROOF_SHARE = 0.45
+"""Of the time limit. The rest is for the steps that are under way when these run out."""
+
+
+def decide(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
+    """`holds` takes a proof and a point that meets the hypotheses. `refuted` takes a counterexample."""
+    trial = Trial(theorem)
+    trial.glance()
+    if (verdict := _from_points(theorem, trial)) is not None:
+        return verdict
+    if trial.witness is None:
+        return "undecided", "no point that meets the hypotheses was found, so a proof would say nothing"
+    started = time.monotonic()
+    if (failure := _failure(theorem, seconds * _FIRST_PROOF_SHARE)) is not None:
+        ran_out_of_time = time.monotonic() - started > seconds * _FIRST_PROOF_SHARE
+        trial.search(seconds * _SEARCH_SHARE)
+        if (verdict := _from_points(theorem, trial)) is not None:
+            return verdict
+        failure = _failure(theorem, seconds * _SECOND_PROOF_SHARE) if ran_out_of_time else failure
+    if failure is not None:
+        return "undecided", "; ".join(_shortfall(theorem, trial, failure))
+    return "holds", _proved(theorem, trial)
+
+
+def _failure(theorem: Theorem, seconds: float) -> Unproved | Undecided | None:
+    try:
+        proofs.prove(theorem, seconds)
+    except (Unproved, Undecided) as failure:
+        return failure
+    return None
+
+
+def search(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
+    """The search for a counterexample alone. Here `holds` is no proof."""
+    trial = Trial(theorem)
+    trial.glance()
+    if trial.counterexample is None:
+        trial.search(seconds * _SEARCH_SHARE)
+    return _from_points(theorem, trial) or ("holds", f"there is no counterexample among {trial.tested} further points")
+
+
+def doubt(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
+    """Like `decide`, for a statement that should be false. It also tests the prover, which must not accept it."""
+    verdict, detail = search(theorem, seconds)
+    if verdict != "refuted":
+        return decide(theorem, seconds * (1 - _SEARCH_SHARE))
+    if _failure(replace(theorem, lemmas=(), over=None), seconds=0) is not None:
+        return verdict, detail
+    return "undecided", f"{FAULT}: it accepts a statement that is {detail}"
+
+
+def _from_points(theorem: Theorem, trial: Trial) -> tuple[Verdict, str] | None:
+    if trial.counterexample is not None:
+        return "refuted", _refutation(theorem, trial.counterexample)
+    if trial.undefined is not None:
+        place = points.describe(theorem, trial.undefined)
+        return "undecided", f"the statement has no real value at {place}; rule that out with a hypothesis"
+    return None
+
+
+def _refutation(theorem: Theorem, point: Point) -> str:
+    goal = theorem.goal.value
+    gap = f", where left minus right is {points.approximately(goal.value, point)}" if isinstance(goal, f.Sign) else ""
+    return f"false at {points.describe(theorem, point)}{gap}"
+
+
+def _proved(theorem: Theorem, trial: Trial) -> str:
+    names = ", ".join(sorted(source.name for source in theorem.sources.values()))
+    lemmas = " and ".join(lemma.name for lemma in theorem.lemmas)
+    scope = f" for every {names}" if names else ""
+    route = f", from {lemmas}" if lemmas else ""
+    witness = f"; the hypotheses hold at {trial.witness}" if names else ""
+    return "; ".join([f"proved{scope}{route}{witness}", *theorem.cautions])
+
+
+def _shortfall(theorem: Theorem, trial: Trial, failure: Unproved | Undecided) -> Iterator[str]:
+    if isinstance(failure, Undecided):
+        yield str(failure)
+    else:
+        case = f" when {printing.formula(f.all_of(*failure.cases))}" if failure.cases else ""
+        yield f"{failure.step or 'the proof'} stops{case} at {printing.formula(failure.remainder)}"
+    if trial.tested:
+        yield f"there is no counterexample among {trial.tested} points"
+    else:
+        yield "the statement could not be evaluated at any point, so it may well be false"
+    if theorem.unmodelled:
+        yield f"the prover does not use that {' or that '.join(theorem.unmodelled)}"
+    if isinstance(failure, Unproved):
+        yield _advice(theorem, failure)
+
+
+def _advice(theorem: Theorem, failure: Unproved) -> str:
+    if failure.step.startswith(proofs.HAS_VALUE):
+        return "add that as a hypothesis, or, if it is about a sum's index, declare the index as a plain integer"
+    if theorem.over is not None:
+        return "try `invariants` that strengthen the goal, or `hints` that split the step"
+    if f.mentions(failure.remainder, t.Total, t.Product):
+        return "no closed form was found for a sum, so try an Induction on its length"
+    return "try proving a part in a check of its own and listing it in `using`, or raise the timeout"
