@@ -22,7 +22,6 @@ def checks(formulas):
 UNION_BOUND = Claim(
     "L1",
     "Union bound on seeing the rare subset",
-    scope="every n",
     hypotheses=[tau >= 0, tau <= 1],
     statement={"bound": hit <= n * tau},
     checks=checks,

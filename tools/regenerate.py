@@ -6,8 +6,20 @@ import sys
 from pathlib import Path
 
 from tailmiss import claims, cli, plots
+from tailmiss.claims import coverage
 
 ROOT = Path(__file__).parent.parent
+
+
+def _unproved(catalog):
+    """The steps that the claims leave on paper, and the statements that their checks try at points only."""
+    lines = []
+    for claim in catalog:
+        tried = [each.statement for each in coverage.plan(claim).coverage if each.kind != "proof"]
+        sentences = [claim.on_paper, *(f"The statement {name!r} is tried at points only." for name in tried)]
+        if any(sentences):
+            lines.append(f"- [{claim.id}]({claim.id}.md): {' '.join(filter(None, sentences))}\n")
+    return "".join(lines)
 
 
 def proof_pages():
@@ -19,6 +31,7 @@ def proof_pages():
         "To change a page, edit its claim in `tailmiss/claims/catalog/` and run `make regenerate`.\n"
         "[The theory page](../docs/theory.md) defines the symbols.\n\n"
         f"| Claim | Title | Source | Scope |\n|---|---|---|---|\n{rows}"
+        f"\n## What is not proved\n\n{_unproved(catalog)}"
     )
     return {"README.md": index, **{f"{claim.id}.md": claims.to_markdown(claim) for claim in catalog}}
 

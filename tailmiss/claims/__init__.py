@@ -8,8 +8,9 @@
 
 from tailmiss.claims.checks import Agreement, Cases, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.evidence import Outcome
 from tailmiss.claims.inequalities import Induction, Inequality
-from tailmiss.claims.outcome import ClaimResult, Outcome, Report
+from tailmiss.claims.outcome import ClaimResult, Report
 from tailmiss.claims.runner import builtin_claims, prove, verify
 from tailmiss.claims.sampling import Sampling
 from tailmiss.claims.writeup import to_latex, to_markdown

@@ -1,19 +1,21 @@
-"""Checks that need no solver: identities, finite cases, and the tie between a formula and code."""
+"""What every check has in common, and three of the kinds: identities, finite cases, and ties to code."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 import sympy as sp
 
 from tailmiss.claims import points as at
-from tailmiss.claims.outcome import Evidence, Outcome
+from tailmiss.claims.evidence import Evidence, Outcome
 from tailmiss.claims.prover import Prover, Undecided
 from tailmiss.montecarlo.estimate import Verdict
-from tailmiss.symbolic.algebra import Point, evaluate, vanishes
+from tailmiss.proving import theorems, verdicts
+from tailmiss.proving.theorems import Draft
+from tailmiss.symbolic.algebra import Point
 from tailmiss.symbolic.symbols import Expr
 
 
@@ -42,37 +44,78 @@ class Check(ABC):
         return Outcome(self.name, verdict, self.evidence, detail)
 
 
-def _decide_identity(equation: Expr, given: Sequence[Expr]) -> tuple[Verdict, str]:
-    if equation in (sp.true, sp.false):
-        return ("holds" if equation else "refuted"), f"SymPy evaluates the equation to {equation}"
-    if not isinstance(equation, sp.Eq):
-        raise Undecided(f"an identity needs sympy.Eq(left, right), not {equation}")
-    if equation.has(sp.Float):
-        raise Undecided("an identity cannot be proved with floats in it: use sympy.Rational")
-    if counterexample := at.find_difference(equation.lhs, equation.rhs, given):
-        return "refuted", counterexample
-    if vanishes(equation.lhs - equation.rhs):
-        names = ", ".join(sorted(map(str, equation.free_symbols)))
-        return "holds", f"proved for symbolic {names}" if names else "proved"
-    raise Undecided("SymPy could not reduce the difference to 0, and no counterexample was found")
+@dataclass(frozen=True)
+class Proof(Check):
+    """A check that holds only if the prover proves it, for all values that meet its hypotheses."""
+
+    @abstractmethod
+    def draft(self) -> Draft:
+        """What the prover is asked."""
+
+    def at(self, values: Mapping[Expr, Expr]) -> Instance:
+        """For another check's `using`: this one with other values for its symbols, such as `{n: n - 1}`."""
+        return Instance(self, values)
+
+    def _decide(self, prover: Prover) -> tuple[Verdict, str]:
+        # It is read here, since SymPy would evaluate a relation anew on its way to the other process.
+        return prover.call(verdicts.decide, theorems.read(self.draft()), prover.timeout)
 
 
 @dataclass(frozen=True)
-class Identity(Check):
-    """An equation that SymPy proves wherever both sides are defined.
+class Doubted(Check):
+    """A proof of a false twin. The search for a counterexample comes first."""
 
-    The proof uses the symbols' own assumptions only. `given` confines the search for a counterexample;
-    for an equation that needs its hypotheses, use `Inequality`.
+    proof: Proof
+    evidence: ClassVar[Evidence] = "exact"
+
+    def _decide(self, prover: Prover) -> tuple[Verdict, str]:
+        return prover.call(verdicts.doubt, theorems.read(self.proof.draft()), prover.timeout)
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A proved check, used at other values of its symbols."""
+
+    check: Proof
+    values: Mapping[Expr, Expr]
+
+    def draft(self) -> Draft:
+        return replace(self.check.draft(), at=self.values)
+
+
+Lemmas = Sequence[Proof | Instance]
+
+
+def drafts(lemmas: Lemmas) -> list[Draft]:
+    for lemma in lemmas:
+        if not isinstance(lemma, Proof | Instance):
+            raise Undecided(f"`using` takes an Identity, an Inequality or an Induction, not {type(lemma).__name__}")
+    return [lemma.draft() for lemma in lemmas]
+
+
+@dataclass(frozen=True)
+class Identity(Proof):
+    """An equation whose sides have a value, and the same one, wherever `given` holds.
+
+    The checks in `using` are proved first, and the prover is then told what they state.
     """
 
     equation: Expr
     given: Sequence[Expr] = ()
+    using: Lemmas = ()
     evidence: ClassVar[Evidence] = "symbolic"
 
+    def draft(self) -> Draft:
+        return Draft(self.name, self.equation, self.given, drafts(self.using))
+
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:
-        if isinstance(self.equation, bool):
-            raise Undecided("`==` compares two expressions' spelling: write sympy.Eq(left, right)")
-        return prover.call(_decide_identity, self.equation, self.given)
+        if not (isinstance(self.equation, sp.Eq) or self.equation in (sp.true, sp.false)):
+            raise Undecided(f"an identity needs sympy.Eq(left, right), not {self.equation}")
+        return super()._decide(prover)
+
+
+def _at_only(count: int) -> str:
+    return f"at {count} point{'s' * (count > 1)} only"
 
 
 @dataclass(frozen=True)
@@ -84,15 +127,21 @@ class Cases(Check):
     given: Sequence[Expr] = ()
     evidence: ClassVar[Evidence] = "exact"
 
+    def relevant(self) -> list[Point]:
+        """The points that meet the hypotheses. A float such as 0.1 is read as it was typed."""
+        hypotheses = list(map(at.Condition, self.given))
+        typed = map(at.as_typed, self.points)
+        return [point for point in typed if all(hypothesis.is_true(point) for hypothesis in hypotheses)]
+
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:
-        exact = [at.exactly(point) for point in self.points]
-        relevant = [point for point in exact if all(at.is_true(h, point) for h in self.given)]
+        formula = at.Condition(self.formula, prover)
+        relevant = self.relevant()
         if not relevant:
             raise Undecided("no point meets the hypotheses")
         for point in relevant:
-            if not at.is_true(self.formula, point):
+            if not formula.is_true(point):
                 return "refuted", f"false at {at.describe(point)}"
-        return "holds", f"at {len(relevant)} point{'s' * (len(relevant) > 1)} only"
+        return "holds", _at_only(len(relevant))
 
 
 @dataclass(frozen=True)
@@ -113,15 +162,11 @@ class Agreement(Check):
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:
         if not self.points:
             raise Undecided("there are no points")
+        quantity = at.Quantity(self.expression, self.tolerance, self.absolute, prover)
         for point in self.points:
-            wanted = evaluate(self.expression, at.exactly(point))
-            wanted = wanted if wanted.is_Rational else wanted.evalf(60)
-            if not (wanted.is_Number and wanted.is_finite):
-                raise Undecided(f"the formula has no real value at {at.describe(point)}")
             found = self.function(*(point[argument] for argument in self.arguments))
-            allowed = at.exactly(self.tolerance) * abs(wanted) + at.exactly(self.absolute)
-            if not sp.sympify(found).is_finite or abs(sp.Rational(found) - wanted) > allowed:
-                values = f"the code gives {float(found)!r} and the formula {float(wanted)!r}"
-                return "refuted", f"at {at.describe(point)} {values}"
+            if (difference := quantity.difference(found, point)) is not None:
+                return "refuted", f"at {at.describe(point)} {difference}"
         closeness = f"to {self.tolerance:g}" if self.tolerance else "exactly"
-        return "holds", f"at {len(self.points)} point{'s' * (len(self.points) > 1)} only, {closeness}"
+        margin = f", give or take {self.absolute:g}" if self.absolute else ""
+        return "holds", f"{_at_only(len(self.points))}, {closeness}{margin}"

@@ -37,7 +37,7 @@ class Claim:
     hypotheses: Sequence[Expr] = ()
     source: str = "yours"
     scope: str = ""
-    """For which N, and on what else, the checks speak."""
+    """The author's words on where it applies. The scope in a report is derived from the checks."""
     setting: str = ""
     """The hypotheses that are words and not formulas."""
     on_paper: str = ""
@@ -61,6 +61,7 @@ class Formulas:
     """A claim's formulas with every abbreviation written out. Index by the name of a statement or lemma."""
 
     claim: Claim
+    names_read: set[str] = field(default_factory=set, init=False, compare=False)
 
     def __getitem__(self, name: str) -> Expr:
         return self.unfold(self.written(name))
@@ -71,14 +72,19 @@ class Formulas:
 
     def written(self, name: str) -> Expr:
         """The formula as the claim states it."""
+        self.names_read.add(name)
         return {**self.claim.lemmas, **self.claim.statement}[name]
 
     def unfold(self, formula: Expr, instead: Mapping[Expr, Expr] | None = None) -> Expr:
         """Write out the abbreviations, with those of `instead` in place of the claim's own."""
-        if isinstance(formula, sp.Eq):
-            return sp.Eq(self.unfold(formula.lhs, instead), self.unfold(formula.rhs, instead), evaluate=False)
-        meanings = {**self.claim.notation, **self.claim.derived, **(instead or {})}
+        if isinstance(formula, bool):  # The check that receives it explains what went wrong.
+            return formula
         formula = sp.sympify(formula)
+        if formula.is_Relational:
+            return formula.func(*(self.unfold(side, instead) for side in formula.args), evaluate=False)
+        if isinstance(formula, sp.And | sp.Or | sp.Implies):
+            return formula.func(*(self.unfold(part, instead) for part in formula.args))
+        meanings = {**self.claim.notation, **self.claim.derived, **(instead or {})}
         # A definition may use those before it, so the last is written out first.
         for name, meaning in reversed(meanings.items()):
             if name.is_Symbol:

@@ -1,35 +1,15 @@
-"""What checking found: for one check, for one claim, and for a whole run."""
+"""What checking found, for one claim and for a whole run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import get_args
 
-from tailmiss.montecarlo.estimate import Estimate, Verdict
-
-if TYPE_CHECKING:
-    from tailmiss.claims.claim import Claim
-
-Evidence = Literal["symbolic", "solver", "exact", "sampled"]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """The result of one check. `symbolic` and `solver` evidence is proof; `exact` and `sampled` is not."""
-
-    name: str
-    verdict: Verdict
-    evidence: Evidence
-    detail: str
-    """What was covered; or the counterexample; or why there is no decision."""
-    estimate: Estimate | None = None
-
-
-def combine(outcomes: Sequence[Outcome]) -> Verdict:
-    """One refutation refutes. Holding takes at least one check, and all of them."""
-    verdicts = {outcome.verdict for outcome in outcomes}
-    return "refuted" if "refuted" in verdicts else "holds" if verdicts == {"holds"} else "undecided"
+from tailmiss.claims import coverage, junit
+from tailmiss.claims.claim import Claim
+from tailmiss.claims.evidence import Evidence, Outcome, combine
+from tailmiss.montecarlo.estimate import Verdict
 
 
 @dataclass(frozen=True)
@@ -40,6 +20,13 @@ class ClaimResult:
     outcomes: tuple[Outcome, ...]
     twin_outcomes: tuple[Outcome, ...]
     seconds: float
+    covered: tuple[coverage.Coverage, ...] = ()
+    """For each statement, what the checks that hold have shown of it."""
+
+    @property
+    def scope(self) -> str:
+        """What the checks covered, in words."""
+        return coverage.scope(self.claim, self.covered)
 
     @property
     def twin_verdict(self) -> Verdict:
@@ -47,9 +34,10 @@ class ClaimResult:
 
     @property
     def verdict(self) -> Verdict:
-        """Checks that let the false twin pass show nothing, so then the claim is `undecided`."""
-        own = combine(self.outcomes)
-        return "undecided" if own == "holds" and self.twin_verdict != "refuted" else own
+        """A claim is `undecided` also if no check reads one of its statements, or if the false twin passes."""
+        if combine(self.outcomes) == "refuted":
+            return "refuted"
+        return "undecided" if self.problems else "holds"
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -63,8 +51,13 @@ class ClaimResult:
         lines = [f"{o.name}: {o.verdict}: {o.detail}" for o in self.outcomes if o.verdict != "holds"]
         if not self.outcomes:
             lines.append("the claim has no checks")
+        unread = [each.statement for each in self.covered if not each.checks]
+        lines += [f"no check reads the statement {name!r}: build one from formulas[{name!r}]" for name in unread]
+        if not self.claim.statement:
+            lines.append("the claim states nothing")
         if self.twin_verdict != "refuted":
-            lines.append(f"the false twin ({self.claim.twin.description}) was not refuted")
+            reasons = (f": {o.name}: {o.detail}" for o in self.twin_outcomes if o.verdict == "undecided")
+            lines.append(f"the false twin ({self.claim.twin.description}) was not refuted{next(reasons, '')}")
         return tuple(lines)
 
 
@@ -95,6 +88,12 @@ class Report:
 
     def to_junit(self) -> str:
         """JUnit XML with one test case for each claim. `refuted` and `undecided` are both failures."""
-        from tailmiss.claims.junit import to_junit
+        return junit.document(list(map(_as_case, self.results)), self.seed)
 
-        return to_junit(self)
+
+def _as_case(result: ClaimResult) -> junit.Case:
+    claim = result.claim
+    output = [f"{o.verdict} [{o.evidence}] {o.name}: {o.detail}" for o in result.outcomes]
+    output.append(f"false twin ({claim.twin.description}): {result.twin_verdict}")
+    output.append(f"scope: {result.scope}")
+    return junit.Case(f"{claim.id}: {claim.title}", result.seconds, result.verdict, result.problems, output)

@@ -1,85 +1,205 @@
-"""Exact evaluation of formulas at points, and the search for a point where an identity fails."""
+"""Formulas at the points that a check lists.
+
+The prover's exact and interval arithmetic evaluates them. SymPy takes over for a function that it does not model.
+"""
 
 from __future__ import annotations
 
-import functools
-import random
-from collections.abc import Sequence
+import math
+import numbers
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 import sympy as sp
 
-from tailmiss.claims.prover import Undecided
+from tailmiss.claims.prover import Prover
+from tailmiss.numeric import decimals, domain, exact
+from tailmiss.proving import evaluation, points, reading
+from tailmiss.proving.evaluation import Evaluator, Undefined, Unknown
+from tailmiss.proving.formulas import Formula
+from tailmiss.proving.reading import Reader, Reading
+from tailmiss.proving.terms import Undecided
 from tailmiss.symbolic.algebra import Point, evaluate
-from tailmiss.symbolic.symbols import Expr, Flag, PerAction
+from tailmiss.symbolic.symbols import Expr
 
+_Value = TypeVar("_Value")
 _DIGITS = 60
-_POINTS = 12
-_DRAWS = 600
+_SHOWN_DIGITS = 17
+
+
+def _converted(value: Any, change: Callable[[float], Expr]) -> Any:
+    if isinstance(value, dict):
+        return {key: _converted(item, change) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return tuple(_converted(item, change) for item in value)
+    if isinstance(value, numbers.Rational):
+        return sp.Rational(int(value.numerator), int(value.denominator))
+    return change(float(value)) if isinstance(value, numbers.Real) and not isinstance(value, sp.Basic) else value
 
 
 def exactly(value: Any) -> Any:
     """Floats become the rationals that they are, also within a point or a tuple."""
-    if isinstance(value, dict):
-        return {key: exactly(item) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return tuple(map(exactly, value))
-    return sp.Rational(Fraction(value)) if isinstance(value, float | Fraction | int) else value
+    return _converted(value, sp.Rational)
+
+
+def _typed_or_exact(number: float) -> Expr:
+    with suppress(Undecided):
+        return reading.as_typed(number)
+    return sp.Rational(number)
+
+
+def as_typed(point: Point) -> Point:
+    """Like `exactly`, but a float with few digits is that decimal."""
+    typed: Point = _converted(dict(point), _typed_or_exact)
+    return typed
 
 
 def describe(point: Point) -> str:
     def text(value: Any) -> str:
-        return f"({', '.join(map(str, value))})" if isinstance(value, tuple) else str(value)
+        return f"({', '.join(map(text, value))})" if isinstance(value, tuple | list) else domain.show(value)
 
     return ", ".join(f"{key} = {text(value)}" for key, value in point.items() if not callable(value))
 
 
-def is_true(formula: Expr, point: Point) -> bool:
-    """The truth of a formula at an exact point."""
-    value = evaluate(formula, point)
-    if value not in (sp.true, sp.false):
-        raise Undecided(f"{formula} has no truth value at {describe(point)}")
-    return bool(value)
+def _number(value: Any) -> Fraction | Expr:
+    if isinstance(value, int | float | Fraction):
+        return Fraction(value)
+    term = Reader().term(exactly(value)).value
+    return Fraction(term.p, term.q) if term.is_Rational else term
 
 
-def _draw(kind: Expr, rng: random.Random) -> Expr:
-    """A small value that respects the assumptions of a symbol or of a sequence's entry."""
-    if isinstance(kind, Flag):
-        return sp.Integer(rng.randint(0, 1))
-    for _ in range(100):
-        value = sp.Integer(rng.randint(0, 6))
-        if not kind.is_integer:
-            value = sp.Rational(rng.randint(1, 22), rng.choice((23, 23, 23, 5)))
-        value *= rng.choice((1, 1, 1, -1))
-        if all(getattr(value, f"is_{fact}") == holds for fact, holds in kind.assumptions0.items()):
-            return abs(value) if kind.is_positive else value
-    raise Undecided(f"no small value fits the assumptions of {kind}")
+def _entry(values: Any, *places: Fraction) -> Fraction:
+    """A sequence is a tuple, numbered from 1, or a function."""
+    if callable(values):
+        found = _number(values(*map(sp.Rational, places)))
+    elif places[0].denominator == 1 and 1 <= places[0] <= len(values):
+        found = _number(values[int(places[0]) - 1])
+    else:
+        raise Undefined
+    if not isinstance(found, Fraction):
+        raise Unknown
+    return found
 
 
-def _random_point(formulas: Sequence[Expr], rng: random.Random) -> Point:
-    symbols = sorted({symbol for formula in formulas for symbol in formula.free_symbols}, key=str)
-    point = {symbol: _draw(symbol, rng) for symbol in symbols}
-    entries = {entry for f in formulas for entry in f.atoms(PerAction, sp.core.function.AppliedUndef)}
-    for entry in entries:
-        point[entry.func] = functools.cache(lambda *place, entry=entry: _draw(entry, rng))
-    return point
+class _Evaluable(Generic[_Value]):
+    def __init__(self, source: Expr, read: Callable[[Reader, Expr], Reading[_Value]], prover: Prover | None) -> None:
+        reading.refuse_boolean(source)
+        self._source = sp.sympify(source)
+        self._prover = prover
+        self._reader = Reader()
+        self._reading: Reading[_Value] | None = None
+        with suppress(Undecided):
+            self._reading = read(self._reader, self._source)
 
+    def _own(self, point: Point) -> evaluation.Point:
+        """The point in the prover's symbols."""
+        own = {name: partial(_entry, values) for name, values in point.items() if isinstance(name, type)}
+        values: dict[Expr, Any] = {}
+        for source, symbol in self._reader.symbols.items():
+            if source not in point:
+                raise Undecided(f"the point {describe(point)} has no value for {source}")
+            values[symbol] = _number(point[source])
+        return own | values
 
-def find_difference(left: Expr, right: Expr, given: Sequence[Expr]) -> str | None:
-    """A point that meets the hypotheses and at which the two sides differ, if a seeded search finds one."""
-    rng, tried = random.Random(0), 0
-    for _ in range(_DRAWS):
-        point = _random_point([left, right, *given], rng)
+    def _with_closed_forms(self, read: Reading[_Value], point: evaluation.Point) -> Reading[_Value]:
+        """The search for an antiderivative may never end, so it runs in the prover's process."""
+        if not self._source.has(sp.Integral) or self._prover is None:
+            return read
         try:
-            if not all(evaluate(hypothesis, point) == sp.true for hypothesis in given):
-                continue
-        except TypeError:  # A comparison with a value that is undefined here.
-            continue
-        sides = [evaluate(side, point).evalf(_DIGITS) for side in (left, right)]
-        defined = all(side.is_Number and side.is_finite for side in sides)
-        if defined and abs(sides[0] - sides[1]) > (1 + abs(sides[0])) * sp.Float(10) ** (-_DIGITS // 2):
-            return f"at {describe(point)} the sides are {sides[0].evalf(8)} and {sides[1].evalf(8)}"
-        if (tried := tried + 1) == _POINTS:
-            break
-    return None
+            return self._prover.call(points.with_closed_forms, read, points.constants(point))
+        except Undecided:
+            raise Unknown from None
+
+    def _rigorously(self, point: Point, question: Callable[[Reading[_Value], evaluation.Point], Any]) -> Any:
+        """The answer, or None if it is beyond the prover's arithmetic."""
+        if self._reading is None:
+            return None
+        own = self._own(point)
+        try:
+            read = self._with_closed_forms(self._reading, own)
+            points.require_value(read, own)
+            return question(read, own)
+        except Unknown:
+            return None
+        except Undefined:
+            raise Undecided(f"the formula has no real value at {describe(point)}") from None
+
+    def _refuse_quadrature(self, point: Point) -> None:
+        if self._source.has(sp.Integral):
+            raise Undecided(f"it fails at {describe(point)}, but only by quadrature, which can be wrong")
+
+
+class Condition(_Evaluable[Formula]):
+    """A formula with a truth value."""
+
+    def __init__(self, formula: Expr, prover: Prover | None = None) -> None:
+        super().__init__(formula, Reader.formula, prover)
+
+    def is_true(self, point: Point) -> bool:
+        truth = self._rigorously(point, lambda read, own: points.truth(read.value, own))
+        if truth is not None:
+            return bool(truth)
+        truth = evaluate(self._source, point)
+        if truth not in (sp.true, sp.false):
+            raise Undecided(f"{self._source} has no truth value at {describe(point)}")
+        if not truth:
+            self._refuse_quadrature(point)
+        return bool(truth)
+
+
+class Quantity(_Evaluable[Expr]):
+    """An expression that code has to come close to."""
+
+    def __init__(self, expression: Expr, tolerance: float, absolute: float, prover: Prover) -> None:
+        super().__init__(expression + sp.S.Zero, Reader.term, prover)
+        self._tolerance = Fraction(tolerance)
+        self._absolute = Fraction(absolute)
+
+    def difference(self, found: Any, point: Point) -> str | None:
+        """Words for how the code's result differs, if it does."""
+        result = _finite(found)
+        wanted = self._rigorously(point, partial(self._deciding_value, result))
+        is_rigorous = wanted is not None
+        wanted = wanted if is_rigorous else self._by_sympy(point)
+        if result is not None and self._is_close(result, wanted):
+            return None
+        if not is_rigorous:
+            self._refuse_quadrature(point)
+        shown = domain.show(found) if result is None else decimals.rounded(result, _SHOWN_DIGITS)
+        return f"the code gives {shown} and the formula {decimals.rounded(wanted, _SHOWN_DIGITS)}"
+
+    def _is_close(self, result: Fraction, wanted: Fraction) -> bool:
+        return abs(result - wanted) <= self._tolerance * abs(wanted) + self._absolute
+
+    def _deciding_value(self, result: Fraction | None, read: Reading[Expr], point: evaluation.Point) -> Fraction:
+        """One end of an enclosure that is so narrow that every value in it gives the same verdict."""
+
+        def narrow_enough(evaluator: Evaluator) -> Fraction:
+            low, high = evaluation.ends(evaluator.value(read.value))
+            if result is not None:
+                inner = (value for value in (result, Fraction(0)) if low <= value <= high)
+                if len({self._is_close(result, value) for value in (low, high, *inner)}) > 1:
+                    raise Unknown
+            return low
+
+        return evaluation.with_enough_precision(narrow_enough, point, points.closed_form)
+
+    def _by_sympy(self, point: Point) -> Fraction:
+        wanted = evaluate(self._source, exactly(dict(point)))
+        wanted = wanted if wanted.is_Rational else wanted.evalf(_DIGITS)
+        if not (wanted.is_Number and wanted.is_finite):
+            raise Undecided(f"the formula has no real value at {describe(point)}")
+        return exact.as_fraction("the formula", wanted, "a number")
+
+
+def _finite(found: Any) -> Fraction | None:
+    """The code's result exactly, unless it is infinite or NaN."""
+    number = found.item() if hasattr(found, "item") else found
+    if isinstance(number, sp.Expr) and not number.is_Rational:
+        number = number.evalf(_DIGITS)
+    if number != number or number in (math.inf, -math.inf) or number is sp.nan:
+        return None
+    return exact.as_fraction("the code's result", int(number) if isinstance(number, bool) else number, "a real number")

@@ -12,12 +12,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
+from tailmiss.proving.terms import Undecided as Undecided
+
 _Result = TypeVar("_Result")
 _START_SECONDS = 120.0
-
-
-class Undecided(Exception):
-    """A check cannot reach a verdict. The message says why."""
 
 
 def _forward(stream: IO[bytes], messages: queue.Queue[Any], at_end: Callable[[], None]) -> None:
@@ -52,6 +50,7 @@ class Prover:
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
+        self._is_closed = False
         self._child: subprocess.Popen[bytes] | None = None
         self._replies: queue.Queue[Any] = queue.Queue()
 
@@ -61,6 +60,12 @@ class Prover:
     def __exit__(self, *exception: object) -> None:
         self._stop()
 
+    def interrupt(self) -> None:
+        """From another thread: end the call that is under way, and refuse further ones."""
+        self._is_closed = True
+        if (child := self._child) is not None:
+            child.kill()
+
     def call(self, function: Callable[..., _Result], *arguments: object) -> _Result:
         """The function's result. Raises `Undecided` if it fails, dies or runs out of time."""
         try:
@@ -69,6 +74,8 @@ class Prover:
             raise Undecided(f"the formula cannot be sent to the prover: {error}") from error
         pipe = (self._child or self._start()).stdin
         assert pipe is not None
+        if self._is_closed:
+            raise Undecided("the run was interrupted")
         with suppress(OSError):  # A dead child shows up as the reply.
             pickle.dump(job, pipe)
             pipe.flush()

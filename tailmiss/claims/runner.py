@@ -4,30 +4,43 @@ from __future__ import annotations
 
 import importlib
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
 from tailmiss._progress import Progress, silent
-from tailmiss.claims.checks import Check
-from tailmiss.claims.claim import Claim, Formulas
-from tailmiss.claims.outcome import ClaimResult, Outcome, Report
+from tailmiss.claims import coverage
+from tailmiss.claims.background import Background
+from tailmiss.claims.checks import Check, Doubted, Proof
+from tailmiss.claims.claim import Claim
+from tailmiss.claims.evidence import Outcome
+from tailmiss.claims.outcome import ClaimResult, Report
 from tailmiss.claims.prover import Prover
 from tailmiss.claims.sampling import Sampling
 from tailmiss.errors import DomainError
 from tailmiss.montecarlo.estimate import Estimate
 from tailmiss.numeric import domain
+from tailmiss.proving import verdicts
 
 TIMEOUT = 30.0
-_IDS = (*(f"T{n}" for n in range(1, 9)), *(f"R{n}" for n in range(1, 8)), "H1", "H2", "F4", "F5", "F6")
+_IDS = (
+    *(f"T{n}" for n in range(1, 9)),
+    *(f"R{n}" for n in range(1, 8)),
+    *(f"H{n}" for n in range(1, 3)),
+    *(f"F{n}" for n in range(1, 8)),
+    *(f"E{n}" for n in range(1, 7)),
+)
 _TICKS = 1000
 
 
+@cache
 def _builtin(claim_id: str) -> Claim:
     claim: Claim = importlib.import_module(f"tailmiss.claims.catalog.{claim_id.lower()}").CLAIM
-    return claim
+    return replace(claim, scope=coverage.scope(claim, coverage.plan(claim).coverage))
 
 
 def builtin_claims() -> tuple[Claim, ...]:
-    """The claims of the theory, T1 to F6."""
+    """The claims of the theory, T1 to E6."""
     return tuple(map(_builtin, _IDS))
 
 
@@ -53,7 +66,7 @@ def _prover(timeout: float) -> Prover:
 
 
 def prove(check: Check, *, timeout: float = TIMEOUT) -> Outcome:
-    """Run one check. A call to z3 or SymPy that outlasts `timeout` seconds is killed, and is `undecided`."""
+    """Run one check. A proof that outlasts `timeout` seconds is stopped, and is `undecided`."""
     with _prover(timeout) as prover:
         return check.run(prover)
 
@@ -68,18 +81,63 @@ def _sampled(estimate: Estimate) -> Outcome:
     )
 
 
-def _run_claim(claim: Claim, prover: Prover, sampling: Sampling, progress: Progress) -> ClaimResult:
-    started = time.perf_counter()
-    # Sampling comes first, so that parameters which it refuses are reported at once.
-    sampled = [_sampled(estimate) for estimate in claim.sampler(sampling, progress)] if claim.sampler else []
-    outcomes = [check.run(prover) for check in claim.checks(Formulas(claim))]
-    twin_outcomes = []
-    for check in claim.checks(Formulas(claim.false_twin())):
-        if not check.lemma:
-            twin_outcomes.append(check.run(prover))
-            if twin_outcomes[-1].verdict == "refuted":
-                break
-    return ClaimResult(claim, (*outcomes, *sampled), tuple(twin_outcomes), time.perf_counter() - started)
+def _plan(claim: Claim) -> coverage.Plan:
+    try:
+        return coverage.plan(claim)
+    except Exception as error:
+        raise DomainError(f"the checks of {claim.id} cannot be built: {type(error).__name__}: {error}") from error
+
+
+def _doubt(check: Check, prover: Prover) -> Outcome:
+    if not isinstance(check, Proof):
+        return check.run(prover)
+    return replace(Doubted(check.name, check).run(prover), evidence=check.evidence)
+
+
+class _Run:
+    """The checks of one claim. Its proofs go on in the background while the rest is done here."""
+
+    def __init__(self, claim: Claim, background: Background) -> None:
+        self._claim = claim
+        self._plan = _plan(claim)
+        self._proofs = {id(check): background.submit(check) for check in self._plan.checks if isinstance(check, Proof)}
+        self._others: dict[int, Outcome] = {}
+        self._sampled: list[Outcome] = []
+        self._twin: list[Outcome] = []
+        self._seconds = 0.0
+
+    def check_all_but_proofs(self, prover: Prover, sampling: Sampling, progress: Progress) -> None:
+        started = time.perf_counter()
+        # Sampling comes first, so that parameters which it refuses are reported at once.
+        if self._claim.sampler:
+            self._sampled = [_sampled(estimate) for estimate in self._claim.sampler(sampling, progress)]
+        self._others = {id(check): check.run(prover) for check in self._plan.checks if id(check) not in self._proofs}
+        self._twin = list(self._until_twin_is_refuted(prover))
+        self._seconds = time.perf_counter() - started
+
+    def _until_twin_is_refuted(self, prover: Prover) -> Iterator[Outcome]:
+        """The proofs that the twin changes come first. Those that it leaves as they were are not repeated."""
+        own = [check for check in self._plan.checks if isinstance(check, Proof)]
+        checks = [check for check in _plan(self._claim.false_twin()).checks if not check.lemma]
+        for check in sorted(checks, key=lambda check: (check in own, not isinstance(check, Proof))):
+            outcome = self._outcome(own[own.index(check)]) if check in own else _doubt(check, prover)
+            yield outcome
+            if outcome.verdict == "refuted" or outcome.detail.startswith(verdicts.FAULT):
+                return
+
+    def _outcome(self, check: Check) -> Outcome:
+        return self._others.get(id(check)) or self._proofs[id(check)].result()[0]
+
+    def _covered(self, planned: coverage.Coverage) -> coverage.Coverage:
+        holds = all(self._outcome(check).verdict == "holds" for check in planned.checks)
+        return planned if holds else replace(planned, kind="none")
+
+    def result(self) -> ClaimResult:
+        """Waits for the proofs."""
+        outcomes = (*map(self._outcome, self._plan.checks), *self._sampled)
+        seconds = self._seconds + sum(proof.result()[1] for proof in self._proofs.values())
+        covered = tuple(map(self._covered, self._plan.coverage))
+        return ClaimResult(self._claim, outcomes, tuple(self._twin), seconds, covered)
 
 
 def verify(
@@ -91,7 +149,7 @@ def verify(
 ) -> Report:
     """Check claims, given as `Claim` objects or by id; by default all the built-in ones.
 
-    `timeout` is the limit in seconds on each call to z3 or SymPy.
+    `timeout` is the limit in seconds on each proof.
 
     >>> result = verify("T2")["T2"]
     >>> result.verdict, result.evidence, result.twin_verdict
@@ -99,13 +157,20 @@ def verify(
     """
     chosen = select(_IDS if claims is None else [claims] if isinstance(claims, str | Claim) else claims)
     sampling = sampling or Sampling()
-    results: list[ClaimResult] = []
+    finished = 0
 
     def report(done: int, total: int) -> None:
-        progress(len(results) * _TICKS + done * _TICKS // total, len(chosen) * _TICKS)
+        progress(finished * _TICKS + done * _TICKS // total, 2 * len(chosen) * _TICKS)
 
-    with _prover(timeout) as prover:
-        for claim in chosen:
-            results.append(_run_claim(claim, prover, sampling, report))
+    with _prover(timeout) as prover, Background(prover.timeout) as background:
+        runs = [_Run(claim, background) for claim in chosen]
+        for run in runs:
+            run.check_all_but_proofs(prover, sampling, report)
+            finished += 1
+            report(0, 1)
+        results = []
+        for run in runs:
+            results.append(run.result())
+            finished += 1
             report(0, 1)
     return Report(tuple(results), sampling.seed)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from tailmiss._text import printable
+from tailmiss.claims import coverage
 from tailmiss.claims.claim import Claim
 from tailmiss.symbolic.printing import latex
 
@@ -49,7 +50,9 @@ def _blocks(claim: Claim) -> Iterator[_Block]:
             yield from (("math", formula) for formula in shown)
 
     yield from section("Source", claim.source)
-    yield from section("Scope", claim.scope)
+    covered = coverage.scope(claim, coverage.plan(claim).coverage)
+    yield from section("Scope, if the checks hold", covered)
+    yield from section("Scope in the author's words", "" if claim.scope == covered else claim.scope)
     yield from section("Notation", "", (f"{latex(k)} = {latex(v)}" for k, v in claim.notation.items()))
     hypotheses = r", \quad ".join(map(latex, claim.hypotheses))
     yield from section("Hypotheses", claim.setting, filter(None, [hypotheses]))

@@ -61,7 +61,7 @@ def _load(file: Path) -> list[Claim]:
 def _row(result: ClaimResult) -> dict[str, Any]:
     claim = result.claim
     row = {"id": claim.id, "verdict": result.verdict, "evidence": result.evidence, "twin": result.twin_verdict}
-    return row | {"scope": claim.scope, "title": claim.title, "source": claim.source, "on_paper": claim.on_paper}
+    return row | {"scope": result.scope, "title": claim.title, "source": claim.source, "on_paper": claim.on_paper}
 
 
 def _details(report: Report) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def verify(
 ) -> int:
     """Check the theory's claims by machine. Exits 1 unless every one holds.
 
-    The claims are T1 to T8, R1 to R7, H1, H2 and F4 to F6. Lemma 3.1 is T2, and Proposition 3.2 is R4.
+    The claims are T1 to T8, R1 to R7, H1, H2, F1 to F7 and E1 to E6. Lemma 3.1 is T2, and Proposition 3.2 is R4.
 
     ```
     tailmiss verify --junit claims.xml --latex appendix.tex
@@ -143,7 +143,7 @@ def verify(
     file
         Run this Python file and check the claims that it defines, in place of the built-in ones.
     timeout
-        Seconds after which one call to the solver is stopped.
+        Seconds after which one proof is stopped.
     junit
         Write a JUnit XML report to this file.
     latex

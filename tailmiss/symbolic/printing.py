@@ -32,9 +32,15 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
             return str(super()._print_Function(expr, exp))
         return text if exp is None else f"{text}^{{{exp}}}"
 
-    def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
+    def _print_Add(self, expr: Expr, order: str | None = None) -> str:
         """Positive terms first, so that a difference reads as one."""
-        return sorted(expr.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+        first, *others = sorted(expr.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+        signed = (f"- {self._term(-t)}" if t.could_extract_minus_sign() else f"+ {self._term(t)}" for t in others)
+        return " ".join([self._term(first), *signed])
+
+    def _term(self, term: Expr) -> str:
+        text = str(self._print(term))
+        return rf"\left({text}\right)" if term.is_Add or term.has(sp.Mod) else text
 
     def _print_Implies(self, expr: Expr) -> str:
         return r" \;\Longrightarrow\; ".join(map(self._print, expr.args))

@@ -22,13 +22,13 @@ k = sp.Symbol("k", integer=True, nonnegative=True)
 def test_the_whole_suite(cli, tmp_path):
     report = cli("verify --format json --seed 31 --junit", tmp_path / "report.xml").json
     rows = {row["id"]: row for row in report["rows"]}
-    assert len(rows) == 20
+    assert len(rows) == 30
     assert {(row["verdict"], row["twin"]) for row in rows.values()} == {("holds", "refuted")}
     assert all("solver" in rows[name]["evidence"] for name in ("T5", "T6", "T8", "H1", "H2"))
     assert rows["T7"]["on_paper"]
     assert 0 < report["false_alarm"] <= 1e-6
     suite = ElementTree.parse(tmp_path / "report.xml")
-    assert (len(suite.findall(".//testcase")), suite.findall(".//failure")) == (20, [])
+    assert (len(suite.findall(".//testcase")), suite.findall(".//failure")) == (30, [])
 
 
 def test_the_derivation_shows_each_power():
@@ -55,7 +55,7 @@ def test_a_small_bug_in_the_code_refutes_its_claim(monkeypatch, claim, module, n
         (Identity("true only for x >= 0", sp.Eq(sp.sqrt(x**2), x)), "refuted"),
         (Induction("true", x**n <= x, over=n, given=[x >= 0, x <= 1]), "holds"),
         (Induction("false from n = 2", x**n >= x, over=n, given=[x > 0, x < 1]), "refuted"),
-        (Induction("false only for large n", x**n < 10**30, over=n, given=[x > 0, x < 2]), "undecided"),
+        (Induction("false only for large n", x**n < 10**30, over=n, given=[x > 0, x < 2]), "refuted"),
         (Induction("false at 0", x**k <= x, over=k, given=[x > 0, x < 1]), "refuted"),
         (Induction("true from 3", 2**n >= 2 * n + 1, over=n, given=[n > 2]), "holds"),
         (Inequality("vacuous", x > 5, given=[x > 1, x < 0]), "undecided"),

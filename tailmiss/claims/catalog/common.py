@@ -10,9 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-from tailmiss.claims.checks import Agreement
 from tailmiss.symbolic import symbols as s
-from tailmiss.symbolic.algebra import Point
 from tailmiss.symbolic.symbols import Expr, N, j, mu, tau, total
 from tailmiss.symbolic.update import GROUP_SUMS
 
@@ -48,7 +46,6 @@ INTERIOR = [
     for n in (1, 2, 3, 8, 57)
     for m, t in [(0.5, 0.05), (0.3, 0.25), (0.9, 1e-3), (1e-18, 5e-19), (1 - 1e-12, 0.4), (0.2, 0.2 - 1e-13)]
 ]
-EDGES = [{N: n, mu: m, tau: t} for n in (1, 4) for m, t in [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.5, 0.5), (0.5, 0.0)]]
 SMALL = [
     {N: n, mu: Fraction(m, 7), tau: Fraction(t, 7)} for n in range(1, 6) for m, t in [(3, 1), (6, 2), (4, 4), (7, 3)]
 ]
@@ -65,45 +62,9 @@ r = sequence("r_{#1}")
 REWARD = {r(j): s.R_c * s.correct(j) + s.R_w * (1 - s.correct(j))}
 """The reward that an action gets when it is sampled."""
 RELATIONS = {s.Q_neg: 1 - s.Q_pos, s.U2: s.U_pos2 + s.U_neg2}
-GROUP = sp.Symbol("group")
 
 
 def written_out(expression: Expr) -> Expr:
     """The named masses of R3 and R4 replaced by the sums over actions that they stand for."""
     named = {s.S_R: s.R_c * s.P_pos + s.R_w * s.P_neg, s.Q_pos: total(s.correct(j) * s.p(j))}
     return expression.xreplace(RELATIONS).xreplace(named).xreplace(GROUP_SUMS)
-
-
-def one_group(
-    p: Sequence[float], correct: Sequence[int], group: Sequence[int], rewards: tuple[float, float] = (1, -1)
-) -> Point:
-    return {
-        s.K: len(p),
-        s.p: tuple(p),
-        s.correct: tuple(correct),
-        s.sampled: tuple(int(action in group) for action in range(len(p))),
-        GROUP: tuple(group),
-        N: len(group),
-        s.R_c: rewards[0],
-        s.R_w: rewards[1],
-        s.eta: 0.5,
-    }
-
-
-GROUPS = [
-    one_group((1 / 2, 1 / 4, 1 / 4), (1, 1, 0), (0, 2)),
-    one_group((1 / 8, 3 / 16, 1 / 16, 5 / 8), (1, 1, 0, 0), (3, 1, 3), (2, -0.5)),
-    one_group((5 / 16, 1 / 16, 3 / 8, 1 / 8, 1 / 8), (1, 1, 0, 1, 1), (4, 0, 0), (1, 0)),
-    one_group((1 / 4, 1 / 4, 1 / 4, 1 / 4), (1, 1, 0, 0), (2,), (0.5, -3)),
-    one_group((7 / 8, 3 / 32, 1 / 32), (0, 1, 1), (0, 1, 0, 0)),
-]
-
-
-def tie(function: Callable[..., Any], field: str, expression: Expr, third: Expr = GROUP) -> Agreement:
-    """A field of `mass_shift` or `expected_mass_shift` against a formula, on the policies of `GROUPS`."""
-
-    def code(p: Any, correct: Any, third: Any, r_correct: float, r_wrong: float, lr: float) -> Any:
-        return getattr(function(p, correct, third, r_correct=r_correct, r_wrong=r_wrong, lr=lr), field)
-
-    arguments = (s.p, s.correct, third, s.R_c, s.R_w, s.eta)
-    return Agreement(f"tailmiss.{function.__name__}: {field}", expression, code, arguments, GROUPS, absolute=1e-17)

@@ -11,25 +11,27 @@ from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity, sequence
 from tailmiss.claims.checks import Agreement, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.inequalities import Inequality
+from tailmiss.claims.ties import weights
+from tailmiss.claims.ties.weights import ddof, eps
 from tailmiss.numeric.weights import Method, effective_weight
 from tailmiss.symbolic.groups import correct_count
 from tailmiss.symbolic.symbols import Expr, N, gamma, k, mu
 
 X = sp.Symbol("X", integer=True, positive=True)
-_ODDS = sp.Symbol("y", positive=True)
 A = sequence("A^{+}(#1)")
 w = quantity(r"w(\mu)")
+w_focal = quantity(r"w_{\gamma}(\mu)")
 _ADVANTAGES: dict[Method, Expr] = {
-    "grpo": (1 - X / N) * sp.sqrt(N * (N - 1) / (X * (N - X))),
+    "grpo": (1 - X / N) / (sp.sqrt(X * (N - X) / (N * (N - ddof))) + eps),
     "dr_grpo": 1 - X / N,
     "rloo": N / (N - 1) * (1 - X / N),
-    "maxrl": (1 - X / N) / (X / N),
+    "maxrl": (1 - X / N) / (X / N + eps),
 }
 _NAMES: dict[Method, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
 _WEIGHTS = {method: quantity(rf"w_{{\text{{{name}}}}}") for method, name in _NAMES.items()}
 _FOCAL = (1 - X / N) ** gamma
 _FORMULA = sp.Sum(sp.binomial(N - 1, k) * mu**k * (1 - mu) ** (N - 1 - k) * A(k + 1), (k, 0, N - 1)) / (1 - mu)
-_POINTS = [{N: n, mu: m, gamma: g} for n in (2, 3, 9) for m, g in [(0.25, 0), (0.875, 0.5), (2**-30, 2)]]
 
 
 def _mean_update(advantage: Expr) -> Expr:
@@ -50,17 +52,13 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the derived weight is the stated one", f["weight"], f.given)
     for method, name in _NAMES.items():
         yield Identity(f"the closed form for {name}", f[method], f.given)
-    formula = f["weight"].rhs
-    plain, focal = (_with(factor * A(X), formula).subs(N, 2).doit() for factor in (1, _FOCAL))
-    yield Identity("at N = 2 the focal weight is a constant", eq(focal, f["pair"].rhs * plain), f.given)
-    ascent = (f["limit"].rhs.subs(gamma, sp.S.Half), sp.diff(2 * sp.sqrt(mu), mu))
-    # Writing mu through its odds tells SymPy that it lies between 0 and 1.
-    in_odds = (sp.factor(side.subs(mu, _ODDS / (1 + _ODDS)), deep=True) for side in ascent)
-    yield Identity("gamma = 1/2 ascends 2 sqrt(mu)", eq(*in_odds))
+        yield from weights.closed_form(method, f[method].rhs)
+    yield Inequality("at N = 2 the focal weight is a constant", f["pair"], f.given)
+    ascent = eq(f["limit"].rhs.subs(gamma, sp.S.Half), sp.Derivative(2 * sp.sqrt(mu), mu))
+    yield Identity("gamma = 1/2 ascends 2 sqrt(mu)", ascent, f.given)
     for method, advantage in _ADVANTAGES.items():
-        code = partial(effective_weight, method=method)
-        exact = _with(_FOCAL * advantage, formula)
-        yield Agreement(f"tailmiss.effective_weight: {method}", exact, code, (N, mu, gamma), _POINTS)
+        focal = _FOCAL * advantage
+        yield from weights.effective_weight(method, _with(focal, f["weight"].rhs), partial(focal.subs, X))
     large = [{N: 2**17, mu: m, gamma: g} for m in (0.125, 0.5, 0.875) for g in (0, 0.5, 1)]
     yield Agreement("the limit, at N = 2^17", f["limit"].rhs, effective_weight, (N, mu, gamma), large, 1e-4)
 
@@ -69,16 +67,17 @@ CLAIM = Claim(
     "F4",
     "Effective weight of a prompt",
     source=common.OURS,
-    scope="every N >= 2; the large-N limit at finitely many points",
     setting=(
         f"{common.INDEPENDENT} Rewards are 0 or 1, a group's advantages sum to 0, and A+(X) is that of a correct "
-        "rollout when X are correct, with eps = 0. The mean policy-gradient update is w(mu) times the gradient of mu."
+        "rollout when X are correct, with eps = 0. The mean policy-gradient update is w(mu) times the gradient of mu. "
+        "The subscript gamma marks it with the focal weight."
     ),
     on_paper="The large-N limit, which is the law of large numbers for X/N.",
     hypotheses=(mu > 0, mu < 1, N >= 2),
     derived={
         w: _mean_update(A(X)),
-        **{_WEIGHTS[method]: _mean_update(_ADVANTAGES[method]) for method in _NAMES},
+        w_focal: _mean_update(_FOCAL * A(X)),
+        **{_WEIGHTS[method]: _mean_update(_ADVANTAGES[method].subs(eps, 0)) for method in _NAMES},
     },
     statement={
         "weight": eq(w, _FORMULA),
@@ -86,7 +85,7 @@ CLAIM = Claim(
         "rloo": eq(_WEIGHTS["rloo"], 1),
         "maxrl": eq(_WEIGHTS["maxrl"], (1 - (1 - mu) ** (N - 1)) / mu),
         "limit": eq(quantity(r"\lim_{N \to \infty} w_{\text{F-GRPO}}"), (1 - mu) ** gamma / sp.sqrt(mu * (1 - mu))),
-        "pair": eq(quantity(r"\left. w_{\gamma} / w_{0} \right|_{N = 2}"), 2**-gamma),
+        "pair": sp.Implies(sp.And(eq(N, 2), eq(A(2), 0)), eq(w_focal, 2**-gamma * w)),
     },
     proof=(
         r"Given its verdict, a rollout's mean score is the gradient of $\log \mu$ or of $\log(1-\mu)$. The correct "

@@ -8,31 +8,27 @@ import sympy as sp
 
 from tailmiss.claims.catalog import common, t3
 from tailmiss.claims.catalog.common import eq, sequence
-from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.weights import focal_tail_miss
+from tailmiss.claims.ties import weights
 from tailmiss.symbolic.groups import correct_count_without_rare
 from tailmiss.symbolic.symbols import N, gamma, k, mu, rho, tau
 
 F = sequence(r"\mathbb{E}[g_{#1};\, \text{tail miss}]")
 _FOCAL = (1 - k / N) ** gamma
-_POINTS = [{**point, gamma: g} for point in common.INTERIOR[:24] for g in (0.5, 2)]
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the derived mean is the stated sum", f["sum"], f.given)
     yield Identity("gamma = 0 gives T2", f["plain"], f.given)
     yield Identity("the closed form at gamma = 1", f["linear"], f.given)
-    yield Agreement("tailmiss.focal_tail_miss", f["sum"].rhs, focal_tail_miss, (N, mu, tau, gamma), _POINTS)
-    large = [{N: 4096, mu: 2**-8, tau: 2**-12, gamma: 1}, {N: 4096, mu: 0.625, tau: 2**-14, gamma: 1}]
-    yield Agreement("the same at N = 4096", f["linear"].rhs, focal_tail_miss, (N, mu, tau, gamma), large)
+    yield from weights.focal_tail_miss(f["sum"].rhs, f["linear"].rhs)
 
 
 CLAIM = Claim(
     "F5",
     "Focal-weighted tail miss",
     source=common.OURS,
-    scope="every N",
     setting=f"{common.INDEPENDENT} The focal weight g of a group is (1 - X/N) to the power gamma.",
     hypotheses=(*common.CLOSED, mu > 0, sp.Ge(gamma, 0, evaluate=False)),
     notation={rho: tau / mu},

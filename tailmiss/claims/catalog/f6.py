@@ -8,9 +8,9 @@ import sympy as sp
 
 from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, sequence
-from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.weights import learning_rate_factor
+from tailmiss.claims.ties import weights
 from tailmiss.symbolic.symbols import gamma
 
 mu = sp.Symbol("mu", positive=True)
@@ -20,15 +20,13 @@ _CONSTANT = 4 / sp.sqrt(sp.pi) * sp.gamma(gamma + sp.Rational(3, 2))
 
 def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the ratio of the integrals", f["factor"])
-    points = [{gamma: g} for g in (0, 0.5, 1, 2, 7.3, 100)]
-    yield Agreement("tailmiss.learning_rate_factor", f["factor"].rhs, learning_rate_factor, (gamma,), points, 1e-15)
+    yield from weights.learning_rate_factor(f["factor"].rhs)
 
 
 CLAIM = Claim(
     "F6",
     "Matched learning rate",
     source=f"{common.PAPER}, Appendix N",
-    scope="every gamma >= 0, in the large-N model",
     setting="I(gamma) is taken as the mean update size: this assumes large N and mu uniform on [0, 1].",
     hypotheses=(sp.Ge(gamma, 0, evaluate=False),),
     notation={size(gamma): sp.Integral(sp.sqrt(mu) * (1 - mu) ** (gamma + sp.S.Half), (mu, 0, 1))},

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import sympy as sp
 
@@ -13,8 +12,8 @@ from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity, sequence
 from tailmiss.claims.checks import Agreement, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.claims.inequalities import Induction
-from tailmiss.numeric.exposure import expected_sampled_mass
+from tailmiss.claims.inequalities import Induction, Inequality
+from tailmiss.claims.ties import policies
 from tailmiss.symbolic.groups import Group, correct_count
 from tailmiss.symbolic.symbols import Expr, N, correct, j, k, mu, p, total
 
@@ -26,11 +25,8 @@ SEEN = {
     "correct": total(correct(j) * e(p(j), mu, k)),
     "incorrect": total((1 - correct(j)) * e(p(j), 1 - mu, N - k)),
 }
-POINTS = [
-    {**point, k: count, mu: sum(mass * flag for mass, flag in zip(point[p], point[correct], strict=True))}
-    for point in common.GROUPS
-    for count in range(point[N] + 1)
-]
+MASSES = (mu > 0, mu < 1, eq(mu, total(correct(j) * p(j))), eq(1 - mu, total((1 - correct(j)) * p(j))))
+POINTS = policies.given_counts(policies.GROUPS)
 _MEANS = {
     "correct": quantity(r"\mathbb{E}[P_{\mathrm{pos}} \mid X = k]"),
     "incorrect": quantity(r"\mathbb{E}[P_{\mathrm{neg}} \mid X = k]"),
@@ -54,28 +50,24 @@ def _enumerated(side: int, masses: Sequence[float], flags: Sequence[int], n: int
     return common.mean_over_groups(masses, n, seen) / common.mean_over_groups(masses, n, has_count)
 
 
-def _code(field: str, *arguments: Any) -> object:
-    return getattr(expected_sampled_mass(*arguments), field)
-
-
 def _checks(f: Formulas) -> Iterator[Check]:
     for field in _MEANS:
         yield Identity(f"the derived {field} mass is the stated one", f[field], f.given)
-    given = [hypothesis for hypothesis in f.given if hypothesis.free_symbols <= {a, m}]
-    yield Induction("each term grows with its draws", f["grows"], M, given)
+    yield Induction("each term grows with its draws", f["grows"], M)
+    yield Inequality("the correct sum does not fall", f["rises"], f.given)
+    yield Inequality("the incorrect sum does not rise", f["falls"], f.given)
     for side, field in enumerate(reversed(_MEANS)):
         formula, arguments = f[field].rhs, (p, correct, N, k)
         yield Agreement(f"every group enumerated: {field}", formula, partial(_enumerated, side), arguments, POINTS, 0)
-        yield Agreement(f"tailmiss.expected_sampled_mass: {field}", formula, partial(_code, field), arguments, POINTS)
+        yield from policies.expected_sampled_mass(field, formula)
 
 
 CLAIM = Claim(
     "H1",
     "Sampled mass given the correct count",
     source=f"{common.PAPER}, Lemma H.1",
-    scope="every N, every k and any number of actions",
     setting="N actions are drawn independently from p. c flags the correct ones, whose mass is mu.",
-    hypotheses=(mu > 0, mu < 1, k <= N, a >= 0, a <= m, m > 0),
+    hypotheses=(*MASSES, k <= N),
     notation=EXPOSURE,
     derived={
         _MEANS["correct"]: _derived(correct(j), mu - p(j)),
@@ -83,7 +75,9 @@ CLAIM = Claim(
     },
     statement={
         **{field: eq(_MEANS[field], SEEN[field]) for field in _MEANS},
-        "grows": e(a, m, M + 1) >= e(a, m, M),
+        "grows": sp.Implies(sp.And(a >= 0, a <= m, m > 0), e(a, m, M + 1) >= e(a, m, M)),
+        "rises": sp.Implies(k < N, SEEN["correct"].subs(k, k + 1) >= SEEN["correct"]),
+        "falls": sp.Implies(k < N, SEEN["incorrect"].subs(k, k + 1) <= SEEN["incorrect"]),
     },
     proof=(
         "Given $X = k$, the correct rollouts are $k$ independent draws from the correct actions, and the incorrect "

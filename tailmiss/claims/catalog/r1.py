@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity
-from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.shift import logit_step
+from tailmiss.claims.ties import policies
 from tailmiss.symbolic import derive_logit_step
 from tailmiss.symbolic import symbols as s
 from tailmiss.symbolic.symbols import S_R, N, R_i, eta, i, p_i
@@ -17,24 +16,17 @@ from tailmiss.symbolic.symbols import S_R, N, R_i, eta, i, p_i
 step = quantity(r"\Delta z_i")
 
 
-def _code(p: Any, correct: Any, group: Any, r_correct: float, r_wrong: float, lr: float, action: int) -> float:
-    return float(logit_step(p, correct, group, r_correct=r_correct, r_wrong=r_wrong, lr=lr)[action - 1])
-
-
 def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the differentiated surrogate is the stated step", f["step"])
     reward = s.sampled(i) * common.REWARD[common.r(s.j)].subs(s.j, i)
     formula = common.written_out(f["step"].rhs).xreplace({p_i: s.p(i), R_i: reward})
-    points = [{**point, i: action} for point in common.GROUPS for action in range(1, point[s.K] + 1)]
-    arguments = (s.p, s.correct, common.GROUP, s.R_c, s.R_w, eta, i)
-    yield Agreement("tailmiss.logit_step", formula, _code, arguments, points, absolute=1e-17)
+    yield from policies.logit_step(formula)
 
 
 CLAIM = Claim(
     "R1",
     "Logit step",
     source=f"{common.PAPER}, Eq. 5",
-    scope="every N and any number of actions",
     setting=(
         f"{common.SOFTMAX} R_i is the reward of a sampled action and 0 otherwise, S_R is the sum of R_j p_j, and "
         "the step is eta times the gradient of S_R/N with the rewards held fixed."

@@ -9,7 +9,7 @@ from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity
 from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.shift import mass_shift
+from tailmiss.claims.ties import policies
 from tailmiss.symbolic import derive_correct_shift
 from tailmiss.symbolic.symbols import A2, B2, S_R, N, Q_neg, Q_pos, R_c, R_w, U_neg2, U_pos2, eta
 
@@ -24,14 +24,13 @@ _UNSAMPLED = S_R * (Q_pos * U_neg2 - Q_neg * U_pos2)
 
 def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the derived change is the stated one", f["change"])
-    yield common.tie(mass_shift, "delta_correct", common.written_out(f["change"].rhs))
+    yield from policies.mass_shift("delta_correct", common.written_out(f["change"].rhs))
 
 
 CLAIM = Claim(
     "R3",
     "Change of the correct mass",
     source="BroRL, Theorem 1",
-    scope="every N, every group and any number of actions",
     setting=SETTING,
     notation={Q_neg: common.RELATIONS[Q_neg]},
     derived={change: derive_correct_shift().result},

@@ -9,7 +9,7 @@ from tailmiss.claims.catalog import common, r3
 from tailmiss.claims.catalog.common import eq, quantity
 from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.shift import mass_shift
+from tailmiss.claims.ties import policies
 from tailmiss.symbolic import derive_unsampled_shift
 from tailmiss.symbolic.symbols import A2, B2, S_R, U2, N, Q_upos, R_c, R_w, U_pos2, eta
 
@@ -21,6 +21,7 @@ _PARTS = {
     "sampled_incorrect_loss": (R_w - S_R) * B2,
     "unsampled_baseline": -S_R * U2,
 }
+COUPLING_PARTS = {field: common.written_out(-eta / N * Q_upos * part) for field, part in _PARTS.items()}
 _DRIFT, _COUPLING = -S_R * U_pos2, -Q_upos * sum(_PARTS.values())
 
 
@@ -28,16 +29,15 @@ def _checks(f: Formulas) -> Iterator[Check]:
     for field in _FIELDS:
         yield Identity(f"the derived {field} is the stated one", f[field])
     for field in _FIELDS:
-        yield common.tie(mass_shift, field, common.written_out(f[field].rhs))
-    for field, part in _PARTS.items():
-        yield common.tie(mass_shift, field, common.written_out(-eta / N * Q_upos * part))
+        yield from policies.mass_shift(field, common.written_out(f[field].rhs))
+    for field, part in COUPLING_PARTS.items():
+        yield from policies.mass_shift(field, part)
 
 
 CLAIM = Claim(
     "R4",
     "Change of the unsampled-correct mass",
     source=f"{common.PAPER}, Proposition 3.2",
-    scope="every N, every group and any number of actions",
     setting=r3.SETTING,
     notation={U2: common.RELATIONS[U2]},
     derived={quantity(_DERIVATION[name].label): _DERIVATION[name].expression for name in _FIELDS},

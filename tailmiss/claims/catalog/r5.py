@@ -8,23 +8,25 @@ import sympy as sp
 
 from tailmiss.claims.catalog import common, r3, r4
 from tailmiss.claims.catalog.common import eq
-from tailmiss.claims.checks import Agreement, Cases, Check
+from tailmiss.claims.checks import Agreement, Check
 from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.inequalities import Inequality
+from tailmiss.claims.ties import policies
 from tailmiss.numeric.shift import mass_shift
 from tailmiss.symbolic import symbols as s
 
-_WITNESS = {**common.one_group((1 / 2, 1 / 4, 1 / 4), (1, 1, 0), (0, 2)), s.eta: 1}
+_WITNESS = policies.one_group((1 / 2, 1 / 4, 1 / 4), (1, 1, 0), (0, 2))
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
     for name in ("signs", "delta_correct", "delta_unsampled_correct"):
-        yield Cases(f"the witness: {name}", f[name], [_WITNESS], f.given)
+        yield Inequality(f"the witness: {name}", f[name], f.given)
     for name in ("delta_correct", "delta_unsampled_correct"):
         yield Agreement(
             f"tailmiss.mass_shift: {name}",
             f[name].rhs,
             lambda *policy, name=name: getattr(mass_shift(*policy), name),
-            (s.p, s.correct, common.GROUP),
+            (s.p, s.correct, policies.GROUP),
             [_WITNESS],
         )
 
@@ -33,11 +35,14 @@ CLAIM = Claim(
     "R5",
     "Correct mass grows while its unsampled part shrinks",
     source=f"{common.PAPER}, Appendix G; the witness is ours",
-    scope="existence, by one witness in exact rationals at N = 2",
     setting="Three actions, of which the first two are correct. The group holds the first and the third.",
     hypotheses=(
-        *(eq(s.p(place), sp.Rational(mass)) for place, mass in enumerate(_WITNESS[s.p], 1)),
-        *(eq(symbol, _WITNESS[symbol]) for symbol in (s.N, s.R_c, s.R_w, s.eta)),
+        *(eq(symbol, _WITNESS[symbol]) for symbol in (s.K, s.N, s.R_c, s.R_w, s.eta)),
+        *(
+            eq(sequence(place), sp.Rational(value))
+            for sequence in (s.p, s.correct, s.sampled)
+            for place, value in enumerate(_WITNESS[sequence], 1)
+        ),
     ),
     derived={
         r3.change: common.written_out(r3.CLAIM.derived[r3.change]),

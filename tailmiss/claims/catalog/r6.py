@@ -11,7 +11,7 @@ from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity
 from tailmiss.claims.checks import Agreement, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.mean_shift import expected_unsampled_square_mass
+from tailmiss.claims.ties import policies
 from tailmiss.symbolic.groups import Group
 from tailmiss.symbolic.symbols import N, j, p, total
 
@@ -28,16 +28,14 @@ def _enumerated(masses: Sequence[float], n: int) -> object:
 
 def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the derived mean is the stated one", f["mean"])
-    yield Agreement("every group enumerated", f["mean"].rhs, _enumerated, (p, N), common.GROUPS, tolerance=0)
-    code = expected_unsampled_square_mass
-    yield Agreement(f"tailmiss.{code.__name__}", f["mean"].rhs, code, (p, N), common.GROUPS)
+    yield Agreement("every group enumerated", f["mean"].rhs, _enumerated, (p, N), policies.GROUPS, tolerance=0)
+    yield from policies.expected_unsampled_square_mass(f["mean"].rhs)
 
 
 CLAIM = Claim(
     "R6",
     "Mean of the unsampled squares",
     source="BroRL",
-    scope="every N and any number of actions",
     setting="N actions are drawn independently from p, and U2 sums the squared probabilities of those left out.",
     derived={mean: total(p(j) ** 2 * Group({_THIS: p(j)}, rest=_OTHER).none_of(_THIS))},
     statement={"mean": eq(mean, total(p(j) ** 2 * (1 - p(j)) ** N))},

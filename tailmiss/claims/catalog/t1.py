@@ -10,7 +10,7 @@ from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity
 from tailmiss.claims.checks import Agreement, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.probability import active_probability
+from tailmiss.claims.ties import curves
 from tailmiss.symbolic import N, derive_active_probability, mu
 
 _STEPS = {step.name: step for step in derive_active_probability()}
@@ -27,14 +27,13 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("the derived probability is the stated one", f["active"], f.given)
     formula = f["active"].rhs
     yield Agreement("every group enumerated", formula, _enumerated, (N, mu), common.SMALL, tolerance=0)
-    yield Agreement("tailmiss.active_probability", formula, active_probability, (N, mu), common.INTERIOR + common.EDGES)
+    yield from curves.active_probability(formula)
 
 
 CLAIM = Claim(
     "T1",
     "Chance of an active group",
     source=common.PAPER,
-    scope="every N",
     setting=f"{common.INDEPENDENT} X of them are correct, and the group is active when 0 < X < N.",
     hypotheses=(mu >= 0, mu <= 1),
     derived={quantity(step.label): step.expression for step in list(_STEPS.values())[2:]},

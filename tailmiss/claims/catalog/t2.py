@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-import sympy as sp
-
-from tailmiss import precise
 from tailmiss.claims import sampling
 from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, quantity
 from tailmiss.claims.checks import Agreement, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.exact import as_probability
-from tailmiss.numeric.probability import log_tail_miss, tail_miss
+from tailmiss.claims.ties import curves
 from tailmiss.symbolic import N, derive_tail_miss, mu, tau
 
 _DERIVATION = derive_tail_miss()
@@ -26,27 +22,20 @@ def _enumerated(n: int, mu: Fraction, tau: Fraction) -> object:
     return common.mean_over_groups((tau, mu - tau, 1 - mu), n, lambda group: set(group) == {_COMMON, _WRONG})
 
 
-def _fifty_digits(n: int, mu: float, tau: float) -> Fraction:
-    return as_probability("p", precise.tail_miss(n, mu, tau, digits=50))
-
-
 def _checks(f: Formulas) -> Iterator[Check]:
     for step in ("no_rare", "all_common", "all_wrong"):
         yield Identity(step.replace("_", " "), f[step], f.given, lemma=True)
     yield Identity("the derived probability is the stated one", f["tail_miss"], f.given)
-    formula, arguments, points = f["tail_miss"].rhs, (N, mu, tau), common.INTERIOR + common.EDGES
-    yield Agreement("every group enumerated", formula, _enumerated, arguments, common.SMALL, tolerance=0)
-    yield Agreement("tailmiss.tail_miss", formula, tail_miss, arguments, points)
-    yield Agreement("tailmiss.precise.tail_miss", formula, _fifty_digits, arguments, points, tolerance=1e-50)
-    positive = [point for point in common.INTERIOR if point[N] > 1]
-    yield Agreement("tailmiss.log_tail_miss", sp.log(formula), log_tail_miss, arguments, positive)
+    formula = f["tail_miss"].rhs
+    yield Agreement("every group enumerated", formula, _enumerated, (N, mu, tau), common.SMALL, tolerance=0)
+    yield from curves.tail_miss(formula)
+    yield from curves.printed_curves(formula)
 
 
 CLAIM = Claim(
     "T2",
     "Tail-miss probability",
     source=f"{common.PAPER}, Lemma 3.1",
-    scope="every N",
     setting=f"{common.INDEPENDENT} A tail miss is an active group with no rollout in the rare subset.",
     hypotheses=common.CLOSED,
     derived={symbol: _DERIVATION[name].expression for name, symbol in _NAMED.items()},

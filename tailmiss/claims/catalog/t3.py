@@ -19,7 +19,7 @@ joint = quantity(r"\Pr(X = k, \text{no rare})")
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
-    yield Identity("one term", f["term"], f.given, lemma=True)
+    yield Identity("one term", f["term"], [*f.given, k <= N], lemma=True)
     yield Identity("the sum is T2", f["sum"], f.given)
     yield Agreement("tailmiss.tail_miss", f["sum"].rhs, tail_miss, (N, mu, tau), common.INTERIOR[:24])
 
@@ -28,7 +28,6 @@ CLAIM = Claim(
     "T3",
     "Tail miss by correct count",
     source=common.OURS,
-    scope="every N",
     setting=common.INDEPENDENT,
     hypotheses=(*common.CLOSED, mu > 0),
     notation={P(N): common.TAIL_MISS, rho: tau / mu},

@@ -19,9 +19,7 @@ _SMALLER = sp.Min(mu - tau, 1 - mu)
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
-    for branch in _SMALLER.args:
-        equation = f.unfold(f.written("product"), {q: branch / (1 - tau)})
-        yield Identity(f"when the minimum is {branch}", equation, f.given)
+    yield Identity("the product is T2", f["product"], f.given)
     yield Identity("one rollout is never a tail miss", f["start"], f.given)
     yield Inequality("q is at most a half", f["half"], f.given)
     yield Agreement("tailmiss.tail_miss", f["product"].rhs, tail_miss, (N, mu, tau), common.INTERIOR)
@@ -31,7 +29,6 @@ CLAIM = Claim(
     "T4",
     "Form without cancellation",
     source=common.OURS,
-    scope="every N",
     on_paper="That floating point then loses little is measured, in docs/accuracy.md, and not proved.",
     hypotheses=(*common.CLOSED, tau < 1),
     notation={P(N): common.TAIL_MISS, q: _SMALLER / (1 - tau)},

@@ -11,29 +11,16 @@ from tailmiss.claims.catalog.common import P, eq, sequence
 from tailmiss.claims.checks import Agreement, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
 from tailmiss.claims.inequalities import Induction, Inequality
-from tailmiss.numeric.peak import risk_zone
+from tailmiss.claims.ties import peaks
 from tailmiss.numeric.probability import tail_miss
-from tailmiss.symbolic.symbols import Expr, N, k, mu, tau
+from tailmiss.symbolic.symbols import N, mu, tau
 
-b, c, risk = sp.symbols("b c risk", real=True)
+b, c = sp.symbols("b c", real=True)
 D = sequence("D(#1)")
-_ZONES = [
-    {mu: m, tau: t, risk: level} for m, t, level in [(0.5, 0.125, 0.25), (0.25, 0.0625, 0.5), (0.75, 0.25, 0.375)]
-]
 
 
 def _step(n: int, mu: float, tau: float) -> object:
     return tail_miss(n + 1, mu, tau) - tail_miss(n, mu, tau)
-
-
-def _sum_over_zone(mu: float, tau: float, risk: float) -> int:
-    first, last = risk_zone(mu, tau, risk) or (1, 0)
-    return sum(2**n for n in range(first, last + 1))
-
-
-def _zone_as_bits(f: Formulas) -> Expr:
-    """The set of sizes with P > risk, as the binary digits of a number. (1-tau)^40 is below every risk here."""
-    return sp.Sum(2**k * sp.Heaviside(f.unfold(P(k)) - risk, 0), (k, 1, 40))
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
@@ -43,14 +30,13 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Inequality("the curve starts by rising", f["rises"], f.given)
     arguments = (N, mu, tau)
     yield Agreement("tailmiss.tail_miss", f["difference"].rhs, _step, arguments, common.INTERIOR, absolute=1e-15)
-    yield Agreement("tailmiss.risk_zone", _zone_as_bits(f), _sum_over_zone, (mu, tau, risk), _ZONES, tolerance=0)
+    yield from peaks.risk_zone(lambda size: f.unfold(P(size)))
 
 
 CLAIM = Claim(
     "T5",
     "The curve is unimodal",
     source=common.OURS,
-    scope="every N",
     hypotheses=common.OPEN,
     notation={P(N): common.TAIL_MISS, D(N): P(N + 1) - P(N), b: mu - tau, c: 1 - mu},
     statement={

@@ -8,13 +8,14 @@ import sympy as sp
 
 from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import eq, sequence
-from tailmiss.claims.checks import Agreement, Cases, Check, Identity
+from tailmiss.claims.checks import Cases, Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.numeric.peak import asymptotic_peak, peak_group_size
+from tailmiss.claims.ties import peaks
+from tailmiss.claims.ties.calling import WithResults, table
+from tailmiss.numeric.peak import peak_group_size
 from tailmiss.symbolic.symbols import Expr, mu
 
-tau, odds = sp.symbols("tau y", positive=True)
-peak = sp.Symbol("peak", integer=True)
+tau = sp.Symbol("tau", positive=True)
 x0, a, rate = sequence("x_0(#1, #2)"), sequence("a(#1)"), sequence("k(#1)")
 _S, _L = sp.symbols("s l", real=True)
 
@@ -23,27 +24,26 @@ def _limit(small: Expr, large: Expr) -> Expr:
     return eq(sp.Limit(x0(small, large) / a(large.subs(tau, 0)), tau, 0), 1)
 
 
-def _with_peak(m: float, t: float) -> dict[Expr, float]:
-    return {mu: m, tau: t, peak: peak_group_size(m, t)}
+def _with_peaks(masses: list[tuple[float, float]]) -> WithResults:
+    return WithResults(table((mu, tau), masses), lambda point: {peaks.peak: peak_group_size(point[mu], point[tau])})
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
     for name in ("mu up to a half", "mu above a half"):
-        # Writing mu through its odds tells SymPy that it lies between 0 and 1.
-        yield Identity(f"the limit for {name}", eq(*(side.xreplace({mu: odds / (1 + odds)}) for side in f[name].args)))
+        yield Identity(f"the limit for {name}", f[name], f.given)
     asymptote = f.unfold(a(sp.Max(mu, 1 - mu)))
-    points = [_with_peak(m, t) for m in (0.1, 0.3, 0.5, 0.64, 0.9) for t in (1e-6, 1e-12, 1e-100)]
-    gap = sp.And(peak - asymptote > -sp.S.Half, peak - asymptote < sp.Rational(7, 5))
+    points = _with_peaks([(m, t) for m in (0.1, 0.3, 0.5, 0.64, 0.9) for t in (1e-6, 1e-12, 1e-100)])
+    gap = sp.And(peaks.peak - asymptote > -sp.S.Half, peaks.peak - asymptote < sp.Rational(7, 5))
     yield Cases("the exact peak is from 0.5 below to 1.4 above it", gap, points, lemma=True)
-    yield Cases("the limit is not uniform in mu", asymptote < peak * sp.Rational(91, 100), [_with_peak(1e-6, 1e-7)])
-    yield Agreement("tailmiss.asymptotic_peak", asymptote, asymptotic_peak, (mu, tau), points)
+    is_low = asymptote < peaks.peak * sp.Rational(91, 100)
+    yield Cases("the limit is not uniform in mu", is_low, _with_peaks([(1e-6, 1e-7)]))
+    yield from peaks.asymptotic_peak(asymptote, tau)
 
 
 CLAIM = Claim(
     "T7",
     "Asymptote of the peak",
     source=common.OURS,
-    scope="the limit of x0 for every fixed mu; the peak itself at finitely many points",
     setting="mu is fixed. For small tau, the first line is the case mu <= 1/2 of T6 and the second is mu > 1/2.",
     on_paper="The step from x0 to the peak: by T6 they differ by less than 2, and the asymptote grows without bound.",
     hypotheses=(mu > 0, mu < 1),

@@ -8,10 +8,10 @@ import sympy as sp
 
 from tailmiss.claims.catalog import common
 from tailmiss.claims.catalog.common import ACTIVE, P, eq, sequence
-from tailmiss.claims.checks import Agreement, Check, Identity
+from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
 from tailmiss.claims.inequalities import Induction, Inequality
-from tailmiss.numeric.probability import tail_miss_given_active
+from tailmiss.claims.ties import curves
 from tailmiss.symbolic.symbols import N, mu, tau
 
 x, y = sp.symbols("x y", real=True)
@@ -44,16 +44,15 @@ def _checks(f: Formulas) -> Iterator[Check]:
         hints=[of["split"], of["rest"]],
         coordinates=coordinates,
     )
-    yield Inequality("the ratio falls", of["falls"], [*given, N >= 2], using=[invariants], coordinates=coordinates)
-    points = [point for point in common.INTERIOR if point[N] > 1]
-    yield Agreement("tailmiss.tail_miss_given_active", f.unfold(R(N)), tail_miss_given_active, (N, mu, tau), points)
+    in_odds = Inequality("the ratio falls in the odds", of["falls"], [*given, N >= 2], [invariants], coordinates)
+    yield Inequality("the ratio falls", f["falls"], f.given, using=[in_odds.at(_ODDS)])
+    yield from curves.tail_miss_given_active(f.unfold(R(N)))
 
 
 CLAIM = Claim(
     "T8",
     "Tail miss among active groups",
     source=common.OURS,
-    scope="every N >= 2",
     hypotheses=(*common.OPEN, N >= 2),
     notation={
         P(N): common.TAIL_MISS,

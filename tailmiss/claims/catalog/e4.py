@@ -1,0 +1,43 @@
+"""E4: the unsampled-correct mass is estimated without bias from labelled solutions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common, e3
+from tailmiss.claims.catalog.common import P, eq
+from tailmiss.claims.catalog.e3 import M
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import estimators
+from tailmiss.claims.ties.estimators import c, n, t
+from tailmiss.symbolic.symbols import N, tau
+
+_ESTIMATE = t / n * M(c, t) / sp.binomial(n - 1, N)
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("one solution's term is unbiased", f["unbiased"], f.given)
+    yield from estimators.unsampled_correct_mass(f.unfold(_ESTIMATE))
+
+
+CLAIM = Claim(
+    "E4",
+    "Unbiased unsampled-correct mass",
+    source=common.OURS,
+    setting=(
+        f"{e3.SETTING} The subset is one solution. It adds its mass tau to the unsampled-correct mass of an active "
+        "group exactly when that group is a tail miss, and the estimate is the sum of this term over all solutions."
+    ),
+    hypotheses=(*common.OPEN, N < n),
+    notation={P(N): common.TAIL_MISS, **e3.MISSES},
+    statement={"unbiased": eq(e3.mean_over_logs(_ESTIMATE), tau * P(N))},
+    proof=(r"Hold one rollout out. It is this solution with chance $\tau$, and E3 applies to the other $n - 1$.",),
+    checks=_checks,
+    twin=Twin(
+        "no rollout is held out",
+        {"unbiased": eq(e3.mean_over_logs(t / n * M(c, t) / sp.binomial(n, N)), tau * P(N))},
+    ),
+)

@@ -1,0 +1,72 @@
+"""F1: GRPO's advantage and the focal weight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common
+from tailmiss.claims.catalog.common import eq, quantity, sequence
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.inequalities import Inequality
+from tailmiss.claims.ties import advantages
+from tailmiss.claims.ties.advantages import reward
+from tailmiss.claims.ties.weights import ddof, eps
+from tailmiss.symbolic.symbols import Expr, N, correct, gamma, i, j, mu
+
+X, g, sigma = quantity("X"), quantity("g"), quantity(r"\sigma")
+mean = quantity(r"\bar R")
+A = sequence("A_{#1}")
+_SPREAD_OF_VERDICTS = quantity(r"\sum_{j=1}^{N} (c_j - X/N)^2")
+SETTING = "A group has N rollouts with rewards R. c flags the correct ones."
+
+
+def over_group(term: Expr, index: Expr = j) -> Expr:
+    return sp.Sum(term, (index, 1, N))
+
+
+COUNT = {X: over_group(correct(j))}
+MEAN = {mean: over_group(reward(j)) / N}
+FOCAL = {g: (1 - X / N) ** gamma}
+NORMALISED = {
+    sigma: sp.sqrt(over_group((reward(i) - mean) ** 2, i) / (N - ddof)),
+    A(i): (reward(i) - mean) / (sigma + eps),
+}
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("the centred rewards sum to 0", f["centred"], f.given)
+    yield Identity("the spread of 0/1 rewards", f["spread"], f.given)
+    yield Inequality("the weight lies from 0 to 1", f["weight"], f.given)
+    yield Inequality("gamma = 0 gives 1, also in an all-correct group", f["off"], f.given)
+    yield from advantages.focal_weight(f.unfold(g))
+    yield from advantages.group_advantages("grpo", f.unfold(g * A(i)))
+    deviation = sp.sqrt(f.written("spread").rhs / N).subs(X, mu * N).simplify()
+    weight = FOCAL[g].subs(X, mu * N)
+    yield from advantages.figure_4(weight * (1 - mu) / deviation, weight * mu / deviation)
+
+
+CLAIM = Claim(
+    "F1",
+    "Advantage and focal weight",
+    source=common.PAPER,
+    setting=f"{SETTING} F-GRPO gives rollout i the advantage g A_i.",
+    hypotheses=(sp.Ge(gamma, 0, evaluate=False),),
+    notation={**COUNT, **MEAN, **FOCAL, **NORMALISED},
+    derived={_SPREAD_OF_VERDICTS: over_group((correct(i) - X / N) ** 2, i)},
+    statement={
+        "centred": eq(over_group(reward(i) - mean, i), 0),
+        "spread": eq(_SPREAD_OF_VERDICTS, X * (N - X) / N),
+        "weight": sp.And(g >= 0, g <= 1),
+        "off": sp.Implies(eq(gamma, 0), eq(g, 1)),
+    },
+    proof=(
+        "The first line is linearity, and so the advantages sum to 0. The second uses that a flag is its own square; "
+        r"it gives $\sigma$ for rewards of 0 and 1, and with it the curves of the paper's figure 4. The base of $g$ "
+        "lies from 0 to 1, and $0^0$ is 1.",
+    ),
+    checks=_checks,
+    twin=Twin("the spread is divided by N + 1", {"spread": eq(_SPREAD_OF_VERDICTS, X * (N - X) / (N + 1))}),
+)

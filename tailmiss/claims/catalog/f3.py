@@ -1,0 +1,52 @@
+"""F3: the other advantages that the focal weight can scale."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tailmiss.claims.catalog import f1
+from tailmiss.claims.catalog.common import eq, sequence
+from tailmiss.claims.catalog.f1 import X, g, mean, over_group
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import advantages
+from tailmiss.claims.ties.advantages import reward
+from tailmiss.claims.ties.weights import eps
+from tailmiss.numeric.weights import Method
+from tailmiss.symbolic.symbols import Expr, N, correct, i, j
+
+_NAMES: dict[Method, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
+_A: dict[Method, Expr] = {method: sequence(rf"A^{{\text{{{name}}}}}_{{#1}}") for method, name in _NAMES.items()}
+_OTHERS = over_group(reward(j)) - reward(i)
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("RLOO compares a rollout with the others", f["leave one out"], f.given)
+    for method, name in _NAMES.items():
+        yield Identity(f"the advantages of {name} sum to 0", f[method], f.given)
+        tied = f.unfold(g * _A[method](i))
+        yield from advantages.group_advantages(method, tied)
+
+
+CLAIM = Claim(
+    "F3",
+    "Dr. GRPO, RLOO and MaxRL",
+    source="the papers that introduce those three",
+    setting=f1.SETTING,
+    hypotheses=(N >= 2, X / N + eps > 0),
+    notation={
+        **f1.COUNT,
+        **f1.MEAN,
+        **f1.FOCAL,
+        _A["dr_grpo"](i): reward(i) - mean,
+        _A["rloo"](i): N / (N - 1) * (reward(i) - mean),
+        _A["maxrl"](i): (correct(i) - X / N) / (X / N + eps),
+    },
+    statement={
+        "leave one out": eq(_A["rloo"](i), reward(i) - _OTHERS / (N - 1)),
+        **{method: eq(over_group(advantage(i), i), 0) for method, advantage in _A.items()},
+    },
+    proof=("Multiply out for the first line. Each advantage is a constant times a centred reward, so F4 applies.",),
+    checks=_checks,
+    twin=Twin("the others' mean is taken over N", {"leave one out": eq(_A["rloo"](i), reward(i) - _OTHERS / N)}),
+)

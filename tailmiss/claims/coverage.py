@@ -1,0 +1,146 @@
+"""Which statements of a claim its checks speak of, and over what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+import sympy as sp
+
+from tailmiss.claims.checks import Agreement, Cases, Check, Proof
+from tailmiss.claims.claim import Claim, Formulas
+from tailmiss.claims.evidence import Evidence
+from tailmiss.claims.inequalities import Inequality
+from tailmiss.claims.prover import Prover, Undecided
+from tailmiss.montecarlo.estimate import Verdict
+from tailmiss.proving import terms, theorems, verdicts
+from tailmiss.symbolic.symbols import Expr
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How one statement is checked."""
+
+    statement: str
+    kind: Literal["proof", "points", "none"]
+    checks: tuple[Check, ...] = ()
+    """It is covered if all of these hold."""
+    integers: frozenset[Expr] = frozenset()
+    """The integer symbols of a statement that is proved."""
+    points: int = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A claim's own checks, then those that close the gaps to its statements; and what they cover."""
+
+    checks: tuple[Check, ...]
+    coverage: tuple[Coverage, ...]
+
+
+@dataclass(frozen=True)
+class _Search(Check):
+    """A statement that is only tried at the author's points is tried at many more."""
+
+    statement: Inequality
+    evidence: ClassVar[Evidence] = "exact"
+
+    def _decide(self, prover: Prover) -> tuple[Verdict, str]:
+        try:
+            theorem = theorems.read(self.statement.draft())
+        except Undecided as reason:
+            return "holds", f"no further point was tried: {reason}"
+        return prover.call(verdicts.search, theorem, prover.timeout)
+
+
+def _conjuncts(formulas: Any) -> set[Expr]:
+    """Python's booleans are left as text, so that they match nothing that SymPy has proved."""
+    listed = formulas if isinstance(formulas, Iterable) else [formulas]
+    return {part for each in listed for part in (sp.And.make_args(each) if isinstance(each, sp.Basic) else [str(each)])}
+
+
+def _proofs_of(statement: Expr, given: Sequence[Expr], proofs: Sequence[Proof]) -> tuple[Proof, ...]:
+    """Checks whose goals make up the statement, and which assume no more than the claim does."""
+    wanted = _conjuncts(statement)
+    goals = []
+    for proof in proofs:
+        with suppress(Undecided):
+            draft = proof.draft()
+            if _conjuncts(draft.given) <= _conjuncts(given) and wanted & _conjuncts(draft.goal):
+                goals.append((proof, _conjuncts(draft.goal)))
+    return tuple(proof for proof, _ in goals) if wanted <= set().union(*(goal for _, goal in goals)) else ()
+
+
+def _definitions(statement: Expr, given: Sequence[Expr]) -> Iterator[Expr]:
+    """The formula that an equation gives for a name which nothing else speaks of. Only code can test that."""
+    if isinstance(statement, sp.Eq):
+        for name, formula in (statement.args, reversed(statement.args)):
+            if (name.is_Symbol or terms.is_entry(name)) and not sp.Tuple(formula, *given).has(name):
+                yield formula
+
+
+def _integers(statement: Expr) -> frozenset[Expr]:
+    return frozenset(symbol for symbol in sp.sympify(statement).free_symbols if symbol.is_integer)
+
+
+def _count(check: Cases | Agreement) -> int:
+    with suppress(Undecided):
+        return len(check.relevant() if isinstance(check, Cases) else check.points)
+    return 0
+
+
+def _cover(name: str, claim: Claim, checks: Sequence[Check], was_read: bool) -> Coverage:
+    formulas = Formulas(claim)
+    statement, given = formulas[name], formulas.given
+    proofs = [check for check in checks if isinstance(check, Proof)]
+    if direct := _proofs_of(statement, given, proofs):
+        return Coverage(name, "proof", direct, _integers(statement))
+    definitions = list(_definitions(statement, given))
+    if ties := [check for check in checks if isinstance(check, Agreement) and check.expression in definitions]:
+        return Coverage(name, "points", tuple(ties), points=sum(map(_count, ties)))
+    # Hypotheses that are words may rule a counterexample out, so with those it refutes nothing.
+    whole = Inequality(f"the statement {name!r} as it stands", statement, given, lemma=bool(claim.setting))
+    if cases := [check for check in checks if isinstance(check, Cases) and check.formula == statement]:
+        search = _Search(whole.name, whole, lemma=whole.lemma)
+        return Coverage(name, "points", (*cases, search), points=sum(map(_count, cases)))
+    if was_read:
+        return Coverage(name, "proof", (replace(whole, using=proofs),), _integers(statement))
+    return Coverage(name, "none")
+
+
+def plan(claim: Claim) -> Plan:
+    formulas = Formulas(claim)
+    own = list(claim.checks(formulas))
+    coverage = tuple(_cover(name, claim, own, name in formulas.names_read) for name in claim.statement)
+    added = [check for each in coverage for check in each.checks if not any(check is other for other in own)]
+    return Plan((*own, *added), coverage)
+
+
+def _with_kind(integer: Expr) -> str:
+    kinds = [kind for kind in ("odd", "even", "prime") if getattr(integer, f"is_{kind}")]
+    return " ".join([*kinds, integer.name])
+
+
+def _extent(integers: set[Expr], hypotheses: Sequence[Expr]) -> str:
+    """Such as "proved for every N with N >= 2, under the hypotheses"."""
+    stated = [hypothesis for hypothesis in map(sp.sympify, hypotheses) if hypothesis.is_Relational]
+    bounds = [each for each in stated if each.free_symbols and each.free_symbols <= integers]
+    fixed = {bound.lhs for bound in bounds if isinstance(bound, sp.Eq)}
+    names = ", ".join(map(_with_kind, sorted(integers - fixed, key=str)))
+    limits = ", ".join(f"{bound.lhs} {bound.rel_op.replace('==', '=')} {bound.rhs}" for bound in bounds)
+    words = "proved" + (f" for every {names}" if names else "") + (f" with {limits}" if limits else "")
+    return words if len(bounds) == len(hypotheses) else f"{words}{',' * bool(integers)} under the hypotheses"
+
+
+def scope(claim: Claim, coverage: Sequence[Coverage]) -> str:
+    """Words for what is covered."""
+    proved = [each.integers for each in coverage if each.kind == "proof"]
+    parts = [_extent(set().union(*proved), claim.hypotheses)] if proved else []
+    for each in coverage:
+        if each.kind == "points":
+            parts.append(f"{each.statement!r} at {each.points} point{'s' * (each.points != 1)} only")
+        elif each.kind == "none":
+            parts.append(f"{each.statement!r} not established")
+    return "; ".join(parts) or "nothing is stated"

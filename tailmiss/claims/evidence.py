@@ -1,0 +1,29 @@
+"""What one check found."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tailmiss.montecarlo.estimate import Estimate, Verdict
+
+Evidence = Literal["symbolic", "solver", "exact", "sampled"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The result of one check. `symbolic` and `solver` evidence is proof; `exact` and `sampled` is not."""
+
+    name: str
+    verdict: Verdict
+    evidence: Evidence
+    detail: str
+    """What was covered; or the counterexample; or why there is no decision."""
+    estimate: Estimate | None = None
+
+
+def combine(outcomes: Sequence[Outcome]) -> Verdict:
+    """One refutation refutes. Holding takes at least one check, and all of them."""
+    verdicts = {outcome.verdict for outcome in outcomes}
+    return "refuted" if "refuted" in verdicts else "holds" if verdicts == {"holds"} else "undecided"

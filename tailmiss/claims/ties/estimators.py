@@ -1,0 +1,136 @@
+"""Ties of E1 to E6: the estimators themselves, and the tables that `passk` and `diagnose` make of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from tailmiss.claims.checks import Agreement, Check
+from tailmiss.claims.ties.calling import scalars_and_arrays, table
+from tailmiss.estimates import Groups, diagnose, draws, forecast, passk, resampling
+from tailmiss.symbolic.symbols import Expr, K, N, j, k, rho
+
+n = sp.Symbol("n", integer=True, positive=True)
+c, t, x = sp.symbols("c t x", integer=True, nonnegative=True)
+a, b = sp.symbols("a b", positive=True)
+_COUNTS = sp.Function("counts", integer=True)
+_UNDERFLOW = 1e-305
+_SMALL = [(size, hits, draws) for size in (1, 2, 7) for hits in range(size + 1) for draws in {1, (size + 1) // 2, size}]
+_LARGE = [
+    (2048, 1, 1024),
+    (1024, 300, 256),
+    (1024, 1000, 20),
+    (4000, 3400, 500),
+    (10**10, 1, 1),
+    (10**10, 3, 200),
+    (10**10, 10**10 - 1, 2),
+    (10**10, 2, 2),
+    (10**10, 10**9, 60),
+]
+
+
+def _log(size: int, counts: Sequence[int], modes: tuple[tuple[int, ...], ...] | None = None) -> Groups:
+    """One group of `size` rollouts for each count of correct ones."""
+    prompts = np.arange(len(counts))
+    names = tuple(map(str, prompts))
+    return Groups(np.full(len(counts), size), np.array(counts), prompts, 0 * prompts, (None,), names, names, modes)
+
+
+def _mean_over_groups(formula: Expr) -> Expr:
+    return sp.Sum(formula.subs(c, _COUNTS(j)), (j, 1, K)) / K
+
+
+_LOGS = [
+    {n: size, K: len(counts), _COUNTS: counts} for size, counts in [(8, (0, 1, 1, 5, 8)), (3, (2,)), (40, (39, 7))]
+]
+
+
+def pass_rate(name: str, formula: Expr) -> Iterator[Check]:
+    def from_log(size: int, counts: Sequence[int], draws: int) -> Any:
+        return passk(_log(size, counts), [1, draws]).rows[-1][name]
+
+    points, code = table((n, c, N), _SMALL + _LARGE), getattr(draws, name)
+    yield from scalars_and_arrays(f"tailmiss.{name}", formula, code, (n, c, N), points, absolute=_UNDERFLOW)
+    logs = [{**log, N: size} for log in _LOGS for size in (1, 2, log[n])]
+    yield Agreement(f"tailmiss.passk: {name}", _mean_over_groups(formula), from_log, (n, _COUNTS, N), logs)
+
+
+def hypergeometric(formula: Expr) -> Iterator[Check]:
+    def chance(size: int, hits: int, drawn: int, count: int) -> Any:
+        counts, chances = draws.hypergeometric(size, hits, drawn)
+        return chances[counts == count].sum()
+
+    small = [(*row, count) for row in _SMALL for count in range(row[2] + 1)]
+    large = [(1024, 300, 256, 75), (1024, 300, 256, 0), (4000, 2000, 2000, 1000), (10**7, 3, 200, 3)]
+    yield Agreement(
+        "the law of a subgroup's count", formula, chance, (n, c, N, x), table((n, c, N, x), small + large), 1e-11
+    )
+
+
+def diagnosis(chance: Expr) -> Iterator[Check]:
+    def risk(size: int, counts: Sequence[int], drawn: int, share: float) -> Any:
+        found = diagnose(_log(size, counts), drawn, rho=[0.75, share])
+        return found.tables["tail_miss"][-1]["tail_miss"] if share else found.rows[0]["active"]
+
+    formula = _mean_over_groups(sp.Sum(chance * (1 - rho) ** x, (x, 1, N - 1)))
+    logs = [{**log, N: size, rho: share} for log in _LOGS for size in (1, 2, log[n]) for share in (0, 0.125, 1)]
+    yield Agreement("tailmiss.diagnose: the active share and the tail miss", formula, risk, (n, _COUNTS, N, rho), logs)
+
+
+def labelled_tail_miss(formula: Expr) -> Iterator[Check]:
+    def code(size: int, hits: int, rare: int, drawn: int) -> Any:
+        no_rare, all_common, all_wrong = np.exp(draws.log_avoid(size, [rare, size - hits + rare, hits], drawn))
+        return no_rare - all_common - all_wrong
+
+    rows = [(size, hits, rare, drawn) for size, hits, drawn in _SMALL + _LARGE[:3] for rare in {0, hits // 2, hits}]
+    points = table((n, c, t, N), rows)
+    yield Agreement("the chance that draws avoid a set", formula, code, (n, c, t, N), points, absolute=1e-15)
+
+
+def unsampled_correct_mass(of_one_solution: Expr) -> Iterator[Check]:
+    def from_log(size: int, modes: tuple[int, ...], drawn: int) -> Any:
+        return diagnose(_log(size, [sum(modes)] * 2, (modes, modes)), drawn).rows[0]["unsampled_correct"]
+
+    formula = sp.Sum(of_one_solution.subs(t, _COUNTS(j)), (j, 1, K))
+    solutions = [(8, (3, 1, 1)), (8, (8,)), (8, ()), (3, (1, 1)), (6, (1,)), (300, (120, 40, 2, 1))]
+    points = [
+        {n: size, _COUNTS: modes, K: len(modes), c: sum(modes), N: drawn}
+        for size, modes in solutions
+        for drawn in {1, 2, size // 2, size - 1}
+    ]
+    for name, code in {"the estimator": draws.unsampled_correct_mass, "tailmiss.diagnose": from_log}.items():
+        yield Agreement(f"{name}: the unsampled correct mass", formula, code, (n, _COUNTS, N), points, absolute=1e-15)
+
+
+def forecast_active(formula: Expr) -> Iterator[Check]:
+    """Groups of two in exactly the proportions of Beta(a, b), so that the fit has to return a and b."""
+
+    def code(first: int, second: int, size: int) -> Any:
+        counts = np.repeat([0, 1, 2], [second * (second + 1), 2 * first * second, first * (first + 1)])
+        return forecast.forecast_active(_log(2, counts.tolist()), [3, size], seed=0)[-1][0]
+
+    points = table((a, b, N), [(1, 3, 8), (4, 2, 5)])
+    yield Agreement("tailmiss.diagnose: the forecast", formula, code, (a, b, N), points, 1e-5)
+
+
+def subset_interval(chance: Expr, pass_at_k: Expr) -> Iterator[Check]:
+    """The ends are quantiles of a known law: for one prompt, and for many prompts that are each a fair coin."""
+
+    def of_one(end: int, size: int, hits: int, subset: int, draws: int) -> float:
+        return resampling.subset_interval([(size, hits, 1.0)], subset, draws)[end]
+
+    def of_coins(end: int, prompts: int) -> float:
+        return resampling.subset_interval([(2, 1, -1 / prompts)] * prompts, 1, 1)[1 - end]
+
+    points = table((n, c, N, k), [(64, 20, 16, 1), (64, 6, 32, 4), (8, 8, 4, 2), (8, 3, 8, 2)])
+    for end, level in enumerate((sp.Rational(1, 40), sp.Rational(39, 40))):
+        count = sp.Sum(sp.Heaviside(level - sp.Sum(chance, (x, 0, t)), 0), (t, 0, N))
+        formula = pass_at_k.subs({n: N, c: count, N: k}, simultaneous=True)
+        name = f"tailmiss.compare: the {('lower', 'upper')[end]} end of the paper's interval"
+        yield Agreement(name, formula, partial(of_one, end), (n, c, N, k), points, 0, 1e-3)
+        heads = sp.Sum(sp.Heaviside(level - sp.Sum(sp.binomial(K, x), (x, 0, t)) / 2**K, 0), (t, 0, K))
+        yield Agreement(f"{name}, over many prompts", -heads / K, partial(of_coins, end), (K,), [{K: 30}], 0, 1e-3)

@@ -1,0 +1,143 @@
+"""A claim holds only if its statements were checked, and every public numeric function belongs to a claim."""
+
+import importlib
+import inspect
+import pkgutil
+import sys
+from collections import defaultdict
+
+import pytest
+import sympy as sp
+
+import tailmiss
+from tailmiss import claims, numeric
+from tailmiss.claims import Agreement, Cases, Claim, Formulas, Inequality, Twin
+from tailmiss.proving import tactics, theorems, verdicts
+
+x = sp.Symbol("x", real=True)
+n = sp.Symbol("n", integer=True, positive=True)
+TRUE, FALSE = x**n <= x, x**n < x
+
+
+def result(statement, checks, **fields):
+    twin = Twin("the other way", {"first": x**n > x})
+    claim = Claim("X", "", hypotheses=[x >= 0, x <= 1], statement=statement, checks=checks, twin=twin, **fields)
+    return claims.verify(claim)["X"]
+
+
+def only_the_first(f):
+    return [Inequality("first", f["first"], f.given)]
+
+
+def test_a_statement_that_no_check_reads_is_undecided():
+    found = result({"first": TRUE, "second": FALSE}, only_the_first)
+    assert found.verdict == "undecided"
+    assert "no check reads the statement 'second'" in found.problems[0]
+    assert "'second' not established" in found.scope
+
+
+@pytest.mark.parametrize(
+    "weaker",
+    [
+        lambda f: Inequality("more hypotheses", f["second"], [x > 0, x < 1, n >= 2]),
+        lambda f: Inequality("one instance", f["second"].subs({n: 2, x: sp.S.Half})),
+        lambda f: Cases("lucky points", f["second"], [{n: 2, x: 0.5}], f.given),
+        lambda f: Agreement("one side", f["second"].rhs, float, [x], [{x: 0.5}]),
+    ],
+)
+def test_a_weaker_check_does_not_make_a_false_statement_hold(weaker):
+    assert result({"first": TRUE, "second": FALSE}, lambda f: [*only_the_first(f), weaker(f)]).verdict == "refuted"
+
+
+def test_the_scope_is_derived_and_not_copied():
+    def at_a_point(f):
+        return [Cases("a point", f["first"], [{n: 2, x: 0.5}, {n: 2, x: 7}], f.given)]
+
+    assert result({"first": TRUE}, at_a_point, scope="every n").scope == "'first' at 1 point only"
+    assert result({"first": TRUE}, only_the_first).scope == "proved for every n, under the hypotheses"
+
+
+def test_a_statement_checked_in_another_form_is_closed_by_the_prover():
+    found = result(
+        {"first": TRUE}, lambda f: [Inequality("moved over", f["first"].func(f["first"].lhs - x, 0), f.given)]
+    )
+    assert (found.verdict, len(found.outcomes)) == ("holds", 2)
+
+
+def test_the_strict_form_of_h2_is_refuted():
+    (h2,) = (claim for claim in claims.builtin_claims() if claim.id == "H2")
+    strict = sp.Gt(*h2.statement["whole"].args)
+    proof = next(iter(h2.checks(Formulas(Claim(**{**vars(h2), "statement": {"whole": strict}})))))
+    assert claims.prove(proof).verdict == "refuted"
+
+
+def test_a_prover_that_accepts_everything_fails_the_twin(monkeypatch):
+    monkeypatch.setattr(tactics, "prove", lambda context, goal: None)
+    verdict, detail = verdicts.doubt(theorems.read(Inequality("", x**n > x + 7, [x >= 0, x <= 1]).draft()), 5)
+    assert (verdict, detail.startswith(verdicts.FAULT)) == ("undecided", True)
+
+
+_COMPUTING = [
+    "estimates.draws",
+    "estimates.forecast",
+    "estimates.resampling",
+    "training.advantages",
+    "training.objectives",
+]
+_NO_FORMULA = {
+    "tailmiss.numeric.domain": "It checks arguments.",
+    "tailmiss.numeric.decimals.as_math": "It typesets a label.",
+    "tailmiss.logs": "It reads files, and hands the counts to `estimates`.",
+}
+
+
+def _public_functions():
+    names = [f"numeric.{module.name}" for module in pkgutil.iter_modules(numeric.__path__)] + _COMPUTING
+    modules = [importlib.import_module(f"tailmiss.{name}") for name in names]
+    found = {
+        value for module in modules for value in vars(module).values() if inspect.isfunction(inspect.unwrap(value))
+    }
+    found |= {value for name in tailmiss.__all__ if inspect.isfunction(value := getattr(tailmiss, name))}
+    named = {f"{function.__module__}.{function.__name__}": inspect.unwrap(function) for function in found}
+    own = {name: function for name, function in named.items() if name.startswith("tailmiss.") and "._" not in name}
+    return {name: function for name, function in own.items() if not name.startswith((*_NO_FORMULA,))}
+
+
+def _arguments_seen_by_ties(functions):
+    """For each function that a tie calls, the distinct values of each option."""
+    seen, options = {}, {function.__code__: _options(function) for function in functions}
+
+    def record(frame, event, _):
+        if frame.f_code in options:
+            values = seen.setdefault(frame.f_code, defaultdict(set))
+            for option in options[frame.f_code]:
+                values[option].add(str(frame.f_locals[option]))
+
+    ties = [check for claim in claims.builtin_claims() for check in claim.checks(Formulas(claim))]
+    previous = sys.gettrace()
+    sys.settrace(record)
+    try:
+        for tie in ties:
+            if isinstance(tie, Agreement):
+                for point in tie.points[:40]:
+                    tie.function(*(point[argument] for argument in tie.arguments))
+            elif isinstance(tie, Cases):
+                list(tie.points)
+    finally:
+        sys.settrace(previous)
+    return seen
+
+
+def _options(function):
+    return [name for name, each in inspect.signature(function).parameters.items() if each.default is not each.empty]
+
+
+def test_every_public_numeric_function_is_tied_with_each_of_its_options():
+    functions = _public_functions()
+    seen = _arguments_seen_by_ties(functions.values())
+    assert len(functions) > 50
+    assert [name for name, function in functions.items() if function.__code__ not in seen] == []
+    fixed = [
+        (name, option) for name, f in functions.items() for option in _options(f) if len(seen[f.__code__][option]) < 2
+    ]
+    assert fixed == []
