@@ -1,0 +1,9 @@
+import pytest
+
+from tailmiss.claims.prover import Prover
+
+
+@pytest.fixture(scope="session")
+def prover():
+    with Prover(timeout=30) as shared:
+        yield shared

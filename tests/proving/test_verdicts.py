@@ -1,0 +1,86 @@
+import pytest
+import sympy as sp
+
+from tailmiss.claims import Agreement, Cases
+from tailmiss.proving import proofs, theorems
+from tailmiss.proving.context import Unproved
+from tailmiss.proving.terms import Undecided
+from tests.proving.lemmas import FALSE, TRUE, WANTED, a, always, by_induction, k, mu, n, same, x
+from tools.fuzzing.judge import judge
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_the_rules_do_not_prove_a_false_statement(name):
+    """Without the search for a counterexample, which would hide a wrong rule."""
+    with pytest.raises((Unproved, Undecided)):
+        proofs.prove(theorems.read(FALSE[name].draft()), seconds=1)
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_statement_is_not_refuted(prover, name):
+    assert TRUE[name].run(prover).verdict != "refuted"
+
+
+@pytest.mark.parametrize("name", WANTED)
+def test_an_everyday_lemma_is_proved(prover, name):
+    outcome = WANTED[name].run(prover)
+    assert outcome.verdict == "holds", outcome.detail
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict", "words"),
+    [
+        (FALSE["limits that cross"], "refuted", "false at n = "),
+        (FALSE["false only from n = 69"], "refuted", "left minus right is -"),
+        (FALSE["a cancelled divisor"], "undecided", "no real value at x = 1"),
+        (FALSE["Python's != as a goal"], "undecided", "sympy.Ne"),
+        (FALSE["a complex symbol"], "undecided", "real=True"),
+        (FALSE["false only beyond any search"], "undecided", "the step from n to n + 1 stops at"),
+        (FALSE["false only beyond any search"], "undecided", "try `invariants`"),
+        (TRUE["a function that is not modelled"], "undecided", "erf"),
+        (TRUE["a rational symbol"], "undecided", "does not use that q is rational"),
+        (TRUE["the Basel series"], "undecided", "could not be evaluated at any point"),
+        (WANTED["a positive index that starts at 0"], "holds", "declared positive but starts at 0"),
+        (same(x, 1, x > 1, x < 0), "undecided", "no point that meets the hypotheses"),
+        (always(sp.Implies(x**2 + x + 1 < 0, x > 5)), "undecided", "no point that meets the hypotheses"),
+        (by_induction(x > 0, over=x), "undecided", "integer=True"),
+    ],
+)
+def test_the_detail_says_why(prover, check, verdict, words):
+    outcome = check.run(prover)
+    assert (outcome.verdict, words in outcome.detail) == (verdict, True), outcome.detail
+
+
+_SINGULAR = sp.Integral(mu ** (a - 1), (mu, 0, 1))
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict"),
+    [
+        (Cases("a singular end", sp.Eq(_SINGULAR, 1 / a), [{a: sp.Rational(1, 50)}]), "holds"),
+        (Cases("decimals", sp.Eq(3 * x, sp.Rational(3, 10)), [{x: 0.1}]), "holds"),
+        (Cases("0/0", (x**2 - 1) / (x - 1) >= 0, [{x: 1}]), "undecided"),
+        (Cases("Python's !=", x != 1, [{x: 1}]), "undecided"),
+        (Cases("crossing limits", sp.Eq(sp.Sum(1, (k, n, 8)), 9 - n), [{n: 12}]), "refuted"),
+        (Agreement("a singular end", _SINGULAR, lambda a: 1 / a, [a], [{a: 0.02}]), "holds"),
+        (Agreement("a wrong integral", _SINGULAR, lambda a: 1.001 / a, [a], [{a: 0.02}]), "refuted"),
+        (Agreement("beyond the prover", sp.erf(x), lambda x: float(sp.erf(x)), [x], [{x: 0.3}]), "holds"),
+        (Agreement("NaN", x, lambda x: float("nan"), [x], [{x: 1}]), "refuted"),
+        (Agreement("underflow", mu**n, lambda *_: 0.0, [], [{mu: 0.5, n: 10**12}], absolute=1e-300), "holds"),
+    ],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_checks_at_points(prover, check, verdict):
+    outcome = check.run(prover)
+    assert outcome.verdict == verdict, outcome.detail
+
+
+def test_brute_force_agrees_on_random_statements():
+    results = [judge(seed) for seed in range(40)]
+    assert not [result for result in results if result.startswith("UNSOUND")]
+    assert min(results.count("proved"), results.count("refuted")) >= 10
+
+
+def test_the_fuzzer_notices_a_wrong_rule(monkeypatch):
+    monkeypatch.setattr(proofs, "prove", lambda theorem, seconds: None)
+    assert any(judge(seed).startswith("UNSOUND") for seed in range(10))
