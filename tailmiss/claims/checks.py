@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
@@ -27,6 +27,11 @@ class Check(ABC):
     _: KW_ONLY
     lemma: bool = False
     evidence: ClassVar[Evidence]
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, Iterator):  # It is read more than once.
+                object.__setattr__(self, name, tuple(value))
 
     @abstractmethod
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:
@@ -128,9 +133,9 @@ class Cases(Check):
     evidence: ClassVar[Evidence] = "exact"
 
     def relevant(self) -> list[Point]:
-        """The points that meet the hypotheses. A float such as 0.1 is read as it was typed."""
+        """The points that meet the hypotheses and their symbols' assumptions. A float is read as it was typed."""
         hypotheses = list(map(at.Condition, self.given))
-        typed = map(at.as_typed, self.points)
+        typed = filter(at.meets_assumptions, map(at.as_typed, self.points))
         return [point for point in typed if all(hypothesis.is_true(point) for hypothesis in hypotheses)]
 
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 
 import sympy as sp
 
@@ -56,6 +58,32 @@ class Claim:
         return replace(self, statement={**self.statement, **self.twin.statement}, hypotheses=hypotheses)
 
 
+def _applied(parameters: Sequence[Expr], meaning: Expr, *arguments: Expr) -> Expr:
+    """A definition at its arguments. A sum's index is renamed if an argument has a symbol of that name."""
+    taken = sp.Tuple(*arguments, *parameters).free_symbols
+    everything = {symbol.name for symbol in sp.Tuple(meaning, *arguments).atoms(sp.Symbol)}
+
+    def renamed(binder: Expr) -> Expr:
+        for place, (index, *bounds) in enumerate(binder.limits):
+            if index in taken:
+                name = next(
+                    name for count in itertools.count(1) if (name := index.name + "'" * count) not in everything
+                )
+                fresh = {index: sp.Symbol(name, **index.assumptions0)}
+                inner = [part.xreplace(fresh) for part in (binder.function, *binder.limits[:place])]
+                binder = binder.func(*inner, (fresh[index], *bounds), *binder.limits[place + 1 :])
+        return binder
+
+    def renamed_limit(limit: Expr) -> Expr:
+        body, variable, *approach = limit.args
+        fresh = sp.Symbol(f"{variable.name}'", **variable.assumptions0) if variable in taken else variable
+        return sp.Limit(body.xreplace({variable: fresh}), fresh, *approach)
+
+    meaning = sp.sympify(meaning).replace(lambda part: isinstance(part, sp.Sum | sp.Product | sp.Integral), renamed)
+    meaning = meaning.replace(lambda part: isinstance(part, sp.Limit), renamed_limit)
+    return meaning.xreplace(dict(zip(parameters, arguments, strict=True)))
+
+
 @dataclass(frozen=True)
 class Formulas:
     """A claim's formulas with every abbreviation written out. Index by the name of a statement or lemma."""
@@ -90,5 +118,5 @@ class Formulas:
             if name.is_Symbol:
                 formula = formula.xreplace({name: meaning})
             else:
-                formula = formula.replace(name.func, sp.Lambda(name.args, meaning))
+                formula = formula.replace(name.func, partial(_applied, name.args, meaning))
         return formula

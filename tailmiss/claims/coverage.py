@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
@@ -42,9 +42,10 @@ class Plan:
 
 @dataclass(frozen=True)
 class _Search(Check):
-    """A statement that is only tried at the author's points is tried at many more."""
+    """A search among many points: by default, for a counterexample to a statement that the author tries at a few."""
 
     statement: Inequality
+    search: Callable[[theorems.Theorem, float], tuple[Verdict, str]] = verdicts.search
     evidence: ClassVar[Evidence] = "exact"
 
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:
@@ -52,7 +53,7 @@ class _Search(Check):
             theorem = theorems.read(self.statement.draft())
         except Undecided as reason:
             return "holds", f"no further point was tried: {reason}"
-        return prover.call(verdicts.search, theorem, prover.timeout)
+        return prover.call(self.search, theorem, prover.timeout)
 
 
 def _conjuncts(formulas: Any) -> set[Expr]:
@@ -73,11 +74,12 @@ def _proofs_of(statement: Expr, given: Sequence[Expr], proofs: Sequence[Proof]) 
     return tuple(proof for proof, _ in goals) if wanted <= set().union(*(goal for _, goal in goals)) else ()
 
 
-def _definitions(statement: Expr, given: Sequence[Expr]) -> Iterator[Expr]:
+def _definitions(statement: Expr, others: Sequence[Expr]) -> Iterator[Expr]:
     """The formula that an equation gives for a name which nothing else speaks of. Only code can test that."""
     if isinstance(statement, sp.Eq):
         for name, formula in (statement.args, reversed(statement.args)):
-            if (name.is_Symbol or terms.is_entry(name)) and not sp.Tuple(formula, *given).has(name):
+            is_free = (name.is_Symbol or terms.is_entry(name)) and not name.is_integer and name.is_nonnegative is None
+            if is_free and not sp.Tuple(formula, *others).has(name):
                 yield formula
 
 
@@ -97,14 +99,16 @@ def _cover(name: str, claim: Claim, checks: Sequence[Check], was_read: bool) -> 
     proofs = [check for check in checks if isinstance(check, Proof)]
     if direct := _proofs_of(statement, given, proofs):
         return Coverage(name, "proof", direct, _integers(statement))
-    definitions = list(_definitions(statement, given))
+    definitions = list(
+        _definitions(statement, [*given, *(formulas[other] for other in claim.statement if other != name)])
+    )
     if ties := [check for check in checks if isinstance(check, Agreement) and check.expression in definitions]:
         return Coverage(name, "points", tuple(ties), points=sum(map(_count, ties)))
     # Hypotheses that are words may rule a counterexample out, so with those it refutes nothing.
     whole = Inequality(f"the statement {name!r} as it stands", statement, given, lemma=bool(claim.setting))
-    if cases := [check for check in checks if isinstance(check, Cases) and check.formula == statement]:
-        search = _Search(whole.name, whole, lemma=whole.lemma)
-        return Coverage(name, "points", (*cases, search), points=sum(map(_count, cases)))
+    cases = [check for check in checks if isinstance(check, Cases) and check.formula == statement]
+    if points := sum(_count(replace(check, given=[*check.given, *given])) for check in cases):
+        return Coverage(name, "points", (*cases, _Search(whole.name, whole, lemma=whole.lemma)), points=points)
     if was_read:
         return Coverage(name, "proof", (replace(whole, using=proofs),), _integers(statement))
     return Coverage(name, "none")
@@ -115,6 +119,9 @@ def plan(claim: Claim) -> Plan:
     own = list(claim.checks(formulas))
     coverage = tuple(_cover(name, claim, own, name in formulas.names_read) for name in claim.statement)
     added = [check for each in coverage for check in each.checks if not any(check is other for other in own)]
+    assumed = [_conjuncts(getattr(check, "given", ())) for check in (*own, *added) if isinstance(check, Proof)]
+    if formulas.given and not any(_conjuncts(formulas.given) <= each for each in assumed):
+        added.append(_Search("the hypotheses can be met", Inequality("", sp.true, formulas.given), verdicts.witness))
     return Plan((*own, *added), coverage)
 
 

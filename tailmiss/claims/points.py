@@ -57,6 +57,17 @@ def as_typed(point: Point) -> Point:
     return typed
 
 
+def meets_assumptions(point: Point) -> bool:
+    numbers = {
+        name: value for name, value in point.items() if isinstance(name, sp.Symbol) and isinstance(value, sp.Rational)
+    }
+    return all(
+        getattr(value, f"is_{fact}") == truth
+        for name, value in numbers.items()
+        for fact, truth in name.assumptions0.items()
+    )
+
+
 def describe(point: Point) -> str:
     def text(value: Any) -> str:
         return f"({', '.join(map(text, value))})" if isinstance(value, tuple | list) else domain.show(value)

@@ -76,20 +76,22 @@ def _details(report: Report) -> dict[str, Any]:
 
 
 def _print(report: Report, details: bool) -> None:
+    from tailmiss.proving.reading import CAUTION
+
     shown = ("id", "verdict", "evidence", "twin", "title", "scope")
     print(output.table([{key: row[key] for key in shown} for row in map(_row, report)]), end="\n\n")
     for result in report:
         lines = list(result.problems)
-        if details:
-            lines += [f"{o.name} ({o.evidence}): {o.detail}" for o in result.outcomes if o.verdict == "holds"]
+        held = [o for o in result.outcomes if o.verdict == "holds" and (details or CAUTION in o.detail)]
+        lines += [f"{o.name} ({o.evidence}): {o.detail}" for o in held]
         if result.claim.on_paper:
             lines.append(f"not checked by machine: {result.claim.on_paper}")
         for line in lines:
             print(printable(f"{result.claim.id}: {line}"))
-    held = sum(result.verdict == "holds" for result in report)
+    count = sum(result.verdict == "holds" for result in report)
     print("\nSymbolic and solver evidence is proof over the scope shown; exact and sampled evidence is finite cases.")
     print(
-        f"{held} of {len(report.results)} claims hold. Seed {report.seed}; false-alarm rate {report.false_alarm:.2g}."
+        f"{count} of {len(report.results)} claims hold. Seed {report.seed}; false-alarm rate {report.false_alarm:.2g}."
     )
 
 

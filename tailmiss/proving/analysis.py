@@ -14,8 +14,6 @@ from tailmiss.proving.formulas import Formula
 from tailmiss.proving.sums import Sums
 from tailmiss.symbolic.symbols import Expr
 
-_LARGE = 64
-
 
 class NoValue(t.Undecided):
     """A limit, an integral or a derivative was not shown to exist."""
@@ -50,7 +48,7 @@ def _integral(body: Expr, x: Expr, first: Expr, last: Expr, *, context: Context)
 
 
 def _limit(body: Expr, x: Expr, *, context: Context) -> Expr:
-    far_out = context.assuming(f.at_least(x, _LARGE))
+    far_out = context.assuming(f.at_least(x, limits.LARGE))
     body = in_term(body, far_out)
     if body.has(t.Total, t.Product):
         if not far_out.defines(body):
@@ -62,13 +60,13 @@ def _limit(body: Expr, x: Expr, *, context: Context) -> Expr:
         part = printing.term(_without_guards(stop.args[0]))
         raise NoValue(
             f"no finite limit was found: the rules do not settle how {part} behaves as {printing.term(x)} grows; "
-            "bound the other symbols in the hypotheses"
+            "if that depends on other symbols, bound them in the hypotheses"
         ) from None
 
 
 def _without_guards(term: Expr) -> Expr:
     """Without the factor by which the reader holds a limit's variable to its assumptions."""
-    return term.replace(lambda part: isinstance(part, t.Branch) and sp.nan in part.args, lambda _: t.ONE)
+    return term.replace(lambda part: isinstance(part, t.Branch) and t.NO_VALUE in part.args, lambda _: t.ONE)
 
 
 def _derivative(body: Expr, x: Expr, point: Expr, *, context: Context) -> Expr:

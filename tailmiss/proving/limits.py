@@ -15,6 +15,8 @@ from tailmiss.proving.context import Context
 from tailmiss.proving.terms import ONE, ZERO
 from tailmiss.symbolic.symbols import Expr
 
+LARGE = 64
+"""What cannot be settled in the limit has to hold from here on."""
 _MAX_REFINEMENTS = 3
 
 
@@ -75,6 +77,7 @@ class _Asymptotics:
             t.Log: self._log,
             t.Branch: self._branch,
             t.Floor: self._floor,
+            t.InverseGamma: self._with_factorials,
             t.Binomial: self._binomial,
             t.Sin: self._wave,
             t.Cos: self._wave,
@@ -101,7 +104,35 @@ class _Asymptotics:
         return 0
 
     def _product(self, term: Expr) -> Growth:
+        if any(isinstance(node, t.InverseGamma) and t.varies(node, self.x) for node in t.atoms(term)):
+            return self._with_factorials(term)
         return functools.reduce(Growth.times, map(self.growth, term.args))
+
+    def _with_factorials(self, product: Expr) -> Growth:
+        """Factorials and powers outgrow every scale of `Growth`, so their logarithms are added up."""
+        logarithm, rest = ZERO, ONE
+        for factor in sp.Mul.make_args(product):
+            node, times = factor.args if factor.is_Pow else (factor, 1)
+            if isinstance(node, t.InverseGamma | t.Power) and t.varies(node.args[-1], self.x):
+                logarithm += times * self._logarithm(node)
+            else:
+                rest *= factor
+        growth = self.growth(logarithm)
+        self._need(
+            self._order(growth, Growth(ONE, degree=ONE)) in (0, 1) and self._sign(growth.coefficient) == -1, product
+        )
+        others = self.growth(rest)
+        self._need(self._is_zero(others.rate - 1), product)
+        return _VANISHING
+
+    def _logarithm(self, node: Expr) -> Expr:
+        """Up to a bounded term, by Stirling's formula."""
+        growth = self.growth(node.args[0])
+        self._need(self._sign(growth.coefficient) == 1, node)
+        if isinstance(node, t.Power):
+            return node.args[1] * t.Log(node.args[0])
+        self._need(self._order(growth, _CONSTANT) == 1, node)
+        return node.args[0] - (node.args[0] - sp.S.Half) * t.Log(node.args[0])
 
     def _sum(self, term: Expr) -> Growth:
         growth = self._leading([self.growth(argument) for argument in term.args], term)
@@ -194,6 +225,10 @@ class _Asymptotics:
 
     def _branch(self, term: Expr) -> Growth:
         test = term.args[0]
+        far_out = self.context.assuming(f.at_least(self.x, LARGE)).with_own_questions()
+        arms = {term.arms()[sign] for sign in far_out.signs(test)}
+        if len(arms) == 1 and far_out.defines(test):
+            return self.growth(arms.pop())
         sign = self._sign(self.growth(test).coefficient)
         self._need(sign is not None and (sign != 0 or not t.varies(test, self.x)), term)
         return self.growth(term.arms()[sign])
@@ -230,3 +265,10 @@ def approaching(term: Expr, x: Expr, point: Expr, side: int) -> tuple[Expr, Expr
     large = t.fresh("x", integer=bool(x.is_integer and point.is_infinite))
     place = sp.sign(point) * large if point.is_infinite else point + side / large
     return t.substitute(term, {x: place}), large
+
+
+def is_near(x: Expr, point: Expr, side: int) -> f.Formula:
+    """A neighbourhood of the point, on one side."""
+    if point.is_infinite:
+        return f.at_least(sp.sign(point) * x, LARGE)
+    return f.strictly_between(0, side * (x - point), ONE / LARGE)

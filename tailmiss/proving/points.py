@@ -130,6 +130,13 @@ def require_value(reading: Reading[Any], point: Point) -> None:
             raise Undefined
 
 
+def has_value_at_every_index(reading: Reading[Any], point: Point) -> bool:
+    """The conditions that `require_value` passes over, since they speak of all values of a bound variable."""
+    parts = [part for part in f.conjuncts(reading.condition) if not set(f.symbols(part)) <= set(point)]
+    concrete = f.instance(f.all_of(*parts), constants(point))
+    return not f.mentions(concrete, *t.ANALYTIC) and _nothing_assumed().proves(concrete)
+
+
 def is_true(reading: Reading[Formula], point: Point, *, is_quick: bool = False) -> bool:
     """Raises `Undefined` or `Unknown`."""
     require_value(reading, point)
@@ -146,7 +153,11 @@ def has_values(formula: Formula, point: Point) -> bool:
 
 def meets_hypotheses(theorem: Theorem, point: Point) -> bool:
     """False also where that cannot be told."""
-    is_whole = all(meets(value, {"integer": True}) for name, value in point.items() if name.is_integer is True)
+    is_whole = all(
+        meets(value, {"integer": True})
+        for name, value in point.items()
+        if isinstance(name, sp.Symbol) and name.is_integer
+    )
     if not (is_whole and all(meets(point[symbol], source.assumptions0) for symbol, source in theorem.sources.items())):
         return False
     with suppress(Undefined, Unknown):

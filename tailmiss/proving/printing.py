@@ -47,7 +47,7 @@ def to_sympy(value: Expr) -> Expr:
 def _name(symbol: Expr) -> Expr:
     """A bound variable's name ends in # and a number, which the reader need not see."""
     name, _, number = symbol.name.partition("#")
-    return sp.Symbol(name or ("kjil" if symbol.is_integer else "tuvw")[(int(number) - 1) % 4], real=True)
+    return sp.Symbol(name or ("kjil" if symbol.is_integer else "uvwz")[(int(number) - 1) % 4], real=True)
 
 
 def term(value: Expr) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from tailmiss.proving.context import Context, Unproved, labelled
 from tailmiss.proving.formulas import Formula
 from tailmiss.proving.reading import Reading
 from tailmiss.proving.theorems import Theorem
+from tailmiss.symbolic.symbols import Expr
 
 HAS_VALUE = "the check that it has a value"
 _proved: set[object] = set()
@@ -40,8 +40,9 @@ def _prove_anew(theorem: Theorem, context: Context) -> None:
     lemmas = [_as_lemma(lemma, context) for lemma in theorem.lemmas]
     coordinates = tuple((t.fresh("c"), meaning) for meaning in theorem.coordinates)
     context = replace(context, coordinates=coordinates)
-    for hypothesis in _assumable(hypotheses):
-        context = context.assuming(_evaluated_or_dropped(hypothesis, context))
+    for hypothesis in sorted(hypotheses, key=lambda hypothesis: hypothesis.condition != f.TRUE):
+        parts = f.conjuncts(_assumable(hypothesis, context))
+        context = context.assuming(*(_evaluated_or_dropped(part, context) for part in parts))
     context = context.knowing(*(_evaluated_or_dropped(lemma, context) for lemma in lemmas))
     if theorem.over is None:
         _prove_directly(context, goal)
@@ -63,11 +64,22 @@ def _has_free_index(reading: Reading[Formula], part: Formula) -> bool:
     return any("#" in symbol.name and not f.mentions(reading.value, symbol) for symbol in f.symbols(part))
 
 
-def _assumable(hypotheses: Iterable[Reading[Formula]]) -> Iterator[Formula]:
-    """A hypothesis that holds has a value, so the conditions for that hold too."""
-    for hypothesis in hypotheses:
-        yield from (part for part in f.conjuncts(hypothesis.condition) if not _has_free_index(hypothesis, part))
-        yield from f.conjuncts(hypothesis.value)
+def _has_exact_domain(node: Expr) -> bool:
+    """Whether it has no real value outside the prover's domain. Gamma(-3/2) has one, and so has x^y at (-2, 2)."""
+    if isinstance(node, t.Power):
+        return bool(node.args[0] == t.EULER or node.args[1].is_Rational or t.is_integer(node.args[1]))
+    return not isinstance(node, t.InverseGamma | t.Binomial | t.Binder | t.Branch)
+
+
+def _assumable(hypothesis: Reading[Formula], context: Context) -> Formula:
+    """A hypothesis is not used if it may be true at a point where the prover gives it no value."""
+    is_plain = all(isinstance(part, f.Sign) for part in f.conjuncts(hypothesis.value))
+    if is_plain and all(map(_has_exact_domain, t.nodes(f.values(hypothesis.value)))):
+        return induction.with_value(hypothesis.value)
+    with suppress(Unproved, analysis.NoValue):
+        _prove_with_values(replace(context, strategies=0), hypothesis.condition)
+        return hypothesis.value
+    return f.TRUE
 
 
 def _as_lemma(lemma: Theorem, context: Context) -> Formula:

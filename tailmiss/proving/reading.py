@@ -25,6 +25,7 @@ from tailmiss.proving.terms import Undecided
 from tailmiss.symbolic.symbols import Expr
 
 _Value = TypeVar("_Value", covariant=True)
+CAUTION = "caution:"
 _TYPED_DIGITS = 12
 _TYPED_BITS = 24
 _RELATIONS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
@@ -41,8 +42,8 @@ class Reading(Generic[_Value]):
 def as_typed(number: Any) -> Expr:
     """The number that someone who typed this float meant: 0.1 is one tenth. A rounded result is refused."""
     binary = sp.Rational(number)
-    decimal = Decimal(repr(float(number)) if sp.Rational(float(number)) == binary else str(number)).normalize()
-    if len(decimal.as_tuple().digits) <= _TYPED_DIGITS:
+    decimal = Decimal(repr(float(number)) if sp.Rational(float(number)) == binary else str(number))
+    if len("".join(map(str, decimal.as_tuple().digits)).strip("0")) <= _TYPED_DIGITS:
         return sp.Rational(Fraction(decimal))
     if abs(binary.p).bit_length() <= _TYPED_BITS:
         return binary
@@ -136,6 +137,7 @@ class Reader:
             sp.Integral: self._integral,
             sp.Limit: self._limit,
             sp.Derivative: self._derivative,
+            sp.Indexed: self._indexed,
         }
         return special.get(term.func, self._function)(term)
 
@@ -158,6 +160,10 @@ class Reader:
             return Reading(term.func(*values), condition)
         function = MODELLED[term.func]
         return Reading(function.meaning(*values), f.all_of(condition, function.domain(*values)))
+
+    def _indexed(self, term: Expr) -> Reading[Expr]:
+        """p[k] is the value of an unknown function."""
+        return self._function(sp.Function(f"{term.base.name}[]", **term.assumptions0)(*term.indices))
 
     def _piecewise(self, term: Expr) -> Reading[Expr]:
         value, condition = t.ZERO, f.FALSE
@@ -195,7 +201,9 @@ class Reader:
         declared = facts.declared(symbol, variable)
         # Declaring n and k positive in one line, and then summing from k = 0, is too common to refuse.
         if symbol.is_positive and variable.is_integer and binder.limits[-1][1] == 0 and body.value.has(variable):
-            self.cautions.append(f"{symbol} is declared positive but starts at 0, so check that SymPy kept that term")
+            self.cautions.append(
+                f"{CAUTION} {symbol} is declared positive but starts at 0; SymPy may have changed that term"
+            )
             declared = f.TRUE
         return Reading(body.value, f.all_of(declared, body.condition))
 
@@ -230,7 +238,7 @@ class Reader:
         return Reading(t.Integral.of(body.value, x, first, last), f.all_of(bounds.condition, *conditions))
 
     def _limit(self, limit: Expr) -> Reading[Expr]:
-        """Conditions on the variable have to hold only in the end, which finding the limit shows."""
+        """Conditions on the variable have to hold only in the end."""
         expression, symbol, target, direction = limit.args
         point = self._bounds([target, target])
         place = point.value[0]
@@ -238,12 +246,21 @@ class Reader:
             _refuse_integer(symbol, "a limit at a finite point")
         with self._binding(symbol, integer=bool(symbol.is_integer)) as x:
             body = self.term(expression)
-        # The last factor is 1 if the variable ends up meeting its assumptions, and has no limit otherwise.
-        meets = _choice(facts.declared(symbol, x), t.ONE, sp.nan)
+        fixed, moving, indexed = self._by_dependence(f.all_of(facts.declared(symbol, x), body.condition), x)
+        # This factor is 1 if its conditions end up being met, and has no limit otherwise.
+        meets = sp.Mul(*(_choice(part, t.ONE, t.NO_VALUE) for part in moving))
         sides = (1,) if place.is_infinite else _SIDES[str(direction)]
         values = [t.Limit.of(*limits.approaching(body.value * meets, x, place, side)) for side in sides]
-        fixed = [part for part in f.conjuncts(body.condition) if set(f.symbols(part)) <= set(self.symbols.values())]
-        return Reading(values[0], f.all_of(point.condition, *fixed, f.equal(values[0], values[-1])))
+        near = (f.implies(limits.is_near(x, place, side), f.all_of(*indexed)) for side in sides)
+        return Reading(values[0], f.all_of(point.condition, *fixed, *near, f.equal(values[0], values[-1])))
+
+    def _by_dependence(self, condition: Formula, x: Expr) -> tuple[list[Formula], list[Formula], list[Formula]]:
+        """The parts without x; those with x and outer symbols; and those with x and the index of an inner sum."""
+        outer = {x, *self.symbols.values(), *self._bound.values()}
+        parts = f.conjuncts(condition)
+        with_x = [part for part in parts if f.mentions(part, x)]
+        moving = [part for part in with_x if set(f.symbols(part)) <= outer]
+        return [part for part in parts if part not in with_x], moving, [part for part in with_x if part not in moving]
 
     def _derivative(self, derivative: Expr) -> Reading[Expr]:
         body = self.term(derivative.expr)

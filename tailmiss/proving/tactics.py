@@ -142,7 +142,7 @@ def _term_by_term(context: Context, goal: Formula) -> bool:
 
 def _by_logarithms(context: Context, goal: Formula) -> bool:
     """Two positive products of powers compare as their logarithms do. That helps if a logarithm is known of."""
-    if not isinstance(goal, f.Sign) or not f.mentions(f.all_of(goal, *context.known), t.Log):
+    if not isinstance(goal, f.Sign) or not f.mentions(f.all_of(goal, *context.known), t.Log, t.EULER):
         return False
     value = algebra.normal(goal.value, context.with_own_questions())
     parts = ratios.collect(value, lambda atom: isinstance(atom, t.Power))

@@ -131,6 +131,7 @@ class Derivative(Binder):
 
 
 EULER = Euler()
+NO_VALUE = Log(0)
 ANALYTIC = (Integral, Limit, Derivative)
 """Binders whose value has to be found before anything else is proved, since they may have none."""
 

@@ -95,6 +95,13 @@ def _instance(reader: Reader, values: Mapping[Expr, Expr]) -> dict[Expr, Reading
     return read
 
 
+def _refuse_cancelled(goal: Expr, reader: Reader, own: set[Expr]) -> None:
+    """Reading takes every symbol as real, and that may be why one has cancelled."""
+    for source in goal.free_symbols & reader.symbols.keys():
+        if not source.is_real and reader.symbols[source] not in own:
+            raise Undecided(f"{source} may be complex, since nothing declares otherwise: use real=True")
+
+
 def read(draft: Draft, reader: Reader | None = None) -> Theorem:
     """Raises `Undecided` for anything that the prover does not model."""
     reader = reader or Reader()
@@ -104,6 +111,7 @@ def read(draft: Draft, reader: Reader | None = None) -> Theorem:
     given = _read_all(reader, draft.given)
     own = _symbols(goal, *given)
     sources = {symbol: source for source, symbol in reader.symbols.items() if symbol in own}
+    _refuse_cancelled(draft.goal, reader, own)
     declared = [Reading(fact) for symbol, source in sources.items() for fact in _assumptions(source, symbol)]
     theorem = Theorem(
         draft.name,

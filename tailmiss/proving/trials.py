@@ -43,6 +43,7 @@ class Trial:
         self._hypotheses = f.all_of(*(hypothesis.value for hypothesis in theorem.hypotheses))
         nesting = max(map(_nesting, f.values(theorem.goal.value, self._hypotheses)), default=0)
         nesting += f.mentions(self._hypotheses, t.Total)
+        nesting += 2 * f.mentions(theorem.goal.value, t.Integral)
         self._reaches = _REACHES[: _ROUNDS_BY_NESTED_SUMS.get(nesting, 1)]
         self._met = 0
         self._deadline = math.inf
@@ -84,7 +85,7 @@ class Trial:
                 self.witness = points.describe(self._theorem, point)
         try:
             if not points.is_true(self._theorem.goal, point, is_quick=True):
-                self.counterexample = point
+                self._confirm(point)
         except Undefined:
             self.undefined = point if self.undefined is None else self.undefined
             return
@@ -93,6 +94,13 @@ class Trial:
             return
         self.tested += 1
 
+    def _confirm(self, point: Point) -> None:
+        readings = (self._theorem.goal, *self._theorem.hypotheses)
+        if all(points.has_value_at_every_index(reading, point) for reading in readings):
+            self.counterexample = point
+        else:
+            self.tested -= 1
+
     def _try_exactly(self, point: Point) -> None:
         """Intervals cannot tell `>` from `>=` where two irrational sides are equal."""
         if all(0 in sign.allowed for sign in f.comparisons(self._theorem.goal.value)):
@@ -100,7 +108,7 @@ class Trial:
             return
         with suppress(Undefined, Unknown):
             if not points.is_true(self._theorem.goal, point):
-                self.counterexample = point
+                self._confirm(point)
             self.tested += 1
 
     def _integer_choices(self) -> Iterable[dict[Expr, Fraction]]:

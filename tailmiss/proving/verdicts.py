@@ -16,6 +16,7 @@ from tailmiss.proving.terms import Undecided
 from tailmiss.proving.theorems import Theorem
 from tailmiss.proving.trials import Trial
 
+_NO_WITNESS = "no point that meets the hypotheses was found, so a proof would say nothing"
 FAULT = "the prover is broken"
 _FIRST_PROOF_SHARE = 0.2
 _SEARCH_SHARE = 0.15
@@ -30,7 +31,7 @@ def decide(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
     if (verdict := _from_points(theorem, trial)) is not None:
         return verdict
     if trial.witness is None:
-        return "undecided", "no point that meets the hypotheses was found, so a proof would say nothing"
+        return "undecided", _NO_WITNESS
     started = time.monotonic()
     if (failure := _failure(theorem, seconds * _FIRST_PROOF_SHARE)) is not None:
         ran_out_of_time = time.monotonic() - started > seconds * _FIRST_PROOF_SHARE
@@ -60,6 +61,13 @@ def search(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
     return _from_points(theorem, trial) or ("holds", f"there is no counterexample among {trial.tested} further points")
 
 
+def witness(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
+    """Whether the hypotheses can be met."""
+    trial = Trial(theorem)
+    trial.glance()
+    return ("holds", f"at {trial.witness}") if trial.witness else ("undecided", _NO_WITNESS)
+
+
 def doubt(theorem: Theorem, seconds: float) -> tuple[Verdict, str]:
     """Like `decide`, for a statement that should be false. It also tests the prover, which must not accept it."""
     verdict, detail = search(theorem, seconds)
@@ -82,7 +90,7 @@ def _from_points(theorem: Theorem, trial: Trial) -> tuple[Verdict, str] | None:
 def _refutation(theorem: Theorem, point: Point) -> str:
     goal = theorem.goal.value
     gap = f", where left minus right is {points.approximately(goal.value, point)}" if isinstance(goal, f.Sign) else ""
-    return f"false at {points.describe(theorem, point)}{gap}"
+    return "; ".join([f"false at {points.describe(theorem, point)}{gap}", *theorem.cautions])
 
 
 def _proved(theorem: Theorem, trial: Trial) -> str:
@@ -103,7 +111,7 @@ def _shortfall(theorem: Theorem, trial: Trial, failure: Unproved | Undecided) ->
     if trial.tested:
         yield f"there is no counterexample among {trial.tested} points"
     else:
-        yield "the statement could not be evaluated at any point, so it may well be false"
+        yield "the statement could not be evaluated at any point, so nothing is known of its truth"
     if theorem.unmodelled:
         yield f"the prover does not use that {' or that '.join(theorem.unmodelled)}"
     if isinstance(failure, Unproved):
@@ -112,7 +120,9 @@ def _shortfall(theorem: Theorem, trial: Trial, failure: Unproved | Undecided) ->
 
 def _advice(theorem: Theorem, failure: Unproved) -> str:
     if failure.step.startswith(proofs.HAS_VALUE):
-        return "add that as a hypothesis, or, if it is about a sum's index, declare the index as a plain integer"
+        return (
+            "add that as a hypothesis, or, if it is about a bound variable, mend that variable's range or declaration"
+        )
     if theorem.over is not None:
         return "try `invariants` that strengthen the goal, or `hints` that split the step"
     if f.mentions(failure.remainder, t.Total, t.Product):

@@ -35,6 +35,8 @@ x, y, mu, tau, tau2 = sp.symbols("x y mu tau tau2", real=True)
 a, b, g, u = sp.symbols("a b g u", positive=True)
 w, q = sp.Symbol("w"), sp.Symbol("q", rational=True)
 F = sp.Function("F", real=True)
+G = sp.Function("G", integer=True)
+p = sp.IndexedBase("p", real=True)
 half = Rational(1, 2)
 UNIT, OPEN, MASSES = [mu >= 0, mu <= 1], [mu > 0, mu < 1], [tau > 0, tau < mu, mu < 1]
 
@@ -103,6 +105,16 @@ FALSE = {
     "a derivative at a corner": same(Derivative(Abs(x), x), sp.sign(x)),
     "pass@m beyond n": same(mean(1 - C(n - k, m) / C(n, m)), pass_at(m), *OPEN),
     "the plug-in estimate": same(mean(1 - (1 - k / n) ** 2), pass_at(2), *OPEN),
+    "an index not as declared, in a limit": same(Limit(Sum(Abs(k), (k, -n, n)) / n**2, n, oo), 0),
+    "an inner limit that does not exist": same(Limit(Limit(y * Abs(x) / x, x, 0, "+-"), y, 1), 1),
+    "a limit of a term that loses its value": same(Limit(sp.Piecewise((1, x < 5)), x, oo), 0),
+    "a limit of cancelled poles": same(Limit(gamma(-n) / factorial(-n - 1), n, oo), 1),
+    "a factorial that outgrows": same(Limit(factorial(n) / 2**n, n, oo), 0),
+    "a hypothesis that holds left of gamma's poles": always(x > 0, gamma(x) > 2),
+    "a hypothesis with a whole exponent": always(z >= 0, sp.Eq(z ** (2**n), 4)),
+    "a hypothesis with two domains": always(x > 0, sp.Or(log(x) > 0, log(-x) > 0)),
+    "a long float": always(x <= 1, x <= sp.Float("1." + "0" * 35 + "1", 50)),
+    "a complex symbol that cancels": same(Abs(w), sp.Piecewise((-w, w < 0), (w, True))),
     "a false lemma": always(x > 1, x > 0, using=[always(x > 2, x > 0)]),
     "a lemma beyond its hypotheses": always(x**n <= 1, x >= 0, using=[always(x**n <= 1, x >= 0, x <= 1)]),
     "a lemma beyond its symbol's range": always(
@@ -119,6 +131,7 @@ TRUE = {
     "an irrational symbol": always(Ne(sp.Symbol("i", irrational=True), half, evaluate=False)),
     "Python's ==": always((x + 1) ** 2 == x**2 + 2 * x + 1),
     "a function that is not modelled": always(sp.erf(x) < 1),
+    "an index that is not as declared": same(Sum(Abs(k), (k, -n, n)), n * (n + 1)),
     "a Gaussian integral": same(Integral(exp(-(x**2)), (x, -oo, oo)), sqrt(sp.pi)),
     "the Basel series": same(Sum(1 / n**2, (n, 1, oo)), sp.pi**2 / 6),
 }
@@ -146,6 +159,12 @@ WANTED = {
     "n P tends to 0": same(Limit(n * miss(tau), n, oo), 0, *MASSES),
     "P goes as its first term": same(Limit(miss(tau) / (1 - tau) ** n, n, oo), 1, *MASSES),
     "pass@k tends to 1": same(Limit(pass_at(n), n, oo), 1, mu > 0, mu <= 1),
+    "factorials outgrow powers in the limit": same(Limit(a**n / factorial(n), n, oo), 0),
+    "the limit of a sum": same(Limit(Sum(k, (k, 0, n)) / n**2, n, oo), half),
+    "e is an upper bound": always((1 + 1 / n) ** n <= sp.E),
+    "an integer function": always(G(n) ** 2 >= G(n)),
+    "an indexed sequence": same(Sum(2 * p[k] + 1, (k, 1, n)), 2 * Sum(p[k], (k, 1, n)) + n),
+    "a hypothesis that divides": always(x > 0, 1 / x > 2),
     "the Poisson limit": same(Limit((1 - a / n) ** n, n, oo), exp(-a)),
     "the exponential bound": by_induction((1 - x) ** n <= exp(-n * x), x >= 0, x <= 1),
     "the lower exponential bound": always((1 - mu) ** n >= exp(-n * mu / (1 - mu)), *OPEN),

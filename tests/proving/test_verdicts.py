@@ -59,6 +59,7 @@ _SINGULAR = sp.Integral(mu ** (a - 1), (mu, 0, 1))
     [
         (Cases("a singular end", sp.Eq(_SINGULAR, 1 / a), [{a: sp.Rational(1, 50)}]), "holds"),
         (Cases("decimals", sp.Eq(3 * x, sp.Rational(3, 10)), [{x: 0.1}]), "holds"),
+        (Cases("a point outside the symbol's range", n**2 >= (n + 1) / 2, [{n: 0}, {n: 1}]), "holds"),
         (Cases("0/0", (x**2 - 1) / (x - 1) >= 0, [{x: 1}]), "undecided"),
         (Cases("Python's !=", x != 1, [{x: 1}]), "undecided"),
         (Cases("crossing limits", sp.Eq(sp.Sum(1, (k, n, 8)), 9 - n), [{n: 12}]), "refuted"),

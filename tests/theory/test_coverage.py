@@ -64,6 +64,24 @@ def test_a_statement_checked_in_another_form_is_closed_by_the_prover():
     assert (found.verdict, len(found.outcomes)) == ("holds", 2)
 
 
+def test_notation_does_not_capture_an_index():
+    k, square = sp.Symbol("k", integer=True, positive=True), sp.Function("G")
+    claim = Claim("X", "", notation={square(n): sp.Sum(n, (k, 1, n))}, statement={}, checks=list, twin=Twin(""))
+    assert Formulas(claim).unfold(square(k)).doit() == k**2
+
+
+def test_hypotheses_that_no_check_assumes_still_have_to_be_met():
+    def checks(f):
+        return [Inequality("first", f["first"], (each for each in f.given[:2]))]
+
+    statement, twin = {"first": TRUE}, Twin("", {"first": x**n > x})
+    verdicts = [
+        claims.verify(Claim("X", "", hypotheses=[x >= 0, x <= 1, last], statement=statement, checks=checks, twin=twin))
+        for last in (x > 0, x > 2)
+    ]
+    assert [report["X"].verdict for report in verdicts] == ["holds", "undecided"]
+
+
 def test_the_strict_form_of_h2_is_refuted():
     (h2,) = (claim for claim in claims.builtin_claims() if claim.id == "H2")
     strict = sp.Gt(*h2.statement["whole"].args)

@@ -24,15 +24,17 @@ _Bounds = tuple[Fraction | None, Fraction | None]
 _ROOT_OF_TWO = t.Power(2, sp.S.Half)
 
 
-def _share(rng: random.Random) -> Fraction:
+def _share(rng: random.Random, is_tame: bool) -> Fraction:
     """Strictly between 0 and 1, and now and then very near one of them."""
+    if is_tame:
+        return Fraction(rng.randint(1, 5), 6)
     tiny = Fraction(1, 10 ** rng.choice((1, 2, 3, 6, 12, 40)))
     ordinary = Fraction(rng.randint(1, 22), 23)
     return rng.choice((ordinary, ordinary, ordinary, ordinary, Fraction(1, 2), tiny, 1 - tiny))
 
 
-def _real(rng: random.Random, low: Fraction | None, high: Fraction | None) -> Fraction:
-    share = Fraction(rng.randint(0, 1)) if rng.random() < 0.3 else _share(rng)
+def _real(rng: random.Random, low: Fraction | None, high: Fraction | None, is_tame: bool) -> Fraction:
+    share = Fraction(rng.randint(0, 1)) if rng.random() < 0.3 else _share(rng, is_tame)
     if low is not None and high is not None:
         return low + share * (high - low)
     size = 1 / share if share and rng.random() < 0.35 else share
@@ -42,7 +44,7 @@ def _real(rng: random.Random, low: Fraction | None, high: Fraction | None) -> Fr
 
 
 def _integer(rng: random.Random, low: Fraction | None, high: Fraction | None, reach: int) -> Fraction:
-    step = rng.randint(0, rng.choice((min(reach, 3), reach, reach)))
+    step = rng.randint(*rng.choice(((0, min(reach, 3)), (0, reach), (reach // 2, reach))))
     if low is not None and high is not None:
         first, last = math.ceil(low), math.floor(high)
         return Fraction(rng.choice((first, last, min(first + step, last), max(last - step, first))))
@@ -101,6 +103,8 @@ class Draws:
         readings = (theorem.goal, *theorem.hypotheses)
         everything = f.values(*(formula for reading in readings for formula in (reading.value, reading.condition)))
         parts = [part for value in everything for part in sp.preorder_traversal(value)]
+        self._is_tame = any(isinstance(part, t.Integral) for part in parts)
+        """An integral is found by algebra at each point, so it gets plain numbers."""
         self._functions = sorted({part.func for part in parts if t.is_entry(part)}, key=str)
         self.symbols = t.in_order([*theorem.sources, *f.symbols(*known)])
         self._irrational = {symbol for symbol, source in theorem.sources.items() if source.is_irrational}
@@ -130,7 +134,9 @@ class Draws:
         point = self.blank()
         for symbol in self._rng.sample(self._free, len(self._free)):
             bounds = self._bounds(symbol, point)
-            value = _integer(self._rng, *bounds, reach) if symbol.is_integer else _real(self._rng, *bounds)
+            value = (
+                _integer(self._rng, *bounds, reach) if symbol.is_integer else _real(self._rng, *bounds, self._is_tame)
+            )
             point[symbol] = sp.Rational(value) + _ROOT_OF_TWO / 1000 if symbol in self._irrational else value
         for unknown, formula in (_solved_at(self._about_sums, point) | self._solved).items():
             value = Evaluator(point, PRECISIONS[0]).value(formula)
