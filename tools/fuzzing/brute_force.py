@@ -18,7 +18,7 @@ mp = mpmath.MPContext()
 mp.dps = 150
 _EQUAL = mp.mpf(10) ** -120
 _NEARLY = mp.mpf(10) ** -11
-"""For limits, integrals and derivatives, which are only approximated."""
+"""For limits and integrals, which are only approximated. Derivatives come much closer."""
 _FAR = 10**40
 _REALS = [Fraction(top, 64) for top in (-192, -64, -32, -1, 0, 1, 16, 32, 48, 63, 64, 96, 128, 320)]
 _INTEGERS = [*range(-3, 7), 9]
@@ -138,7 +138,8 @@ def value(term: Expr, point: Point) -> Any:
 
 def is_true(relation: Expr, point: Point) -> bool:
     left, right = (value(side, point) for side in relation.args)
-    if relation.has(sp.Limit, sp.Integral, sp.Derivative) and abs(left - right) < _NEARLY * (1 + abs(right)):
+    tolerance = _NEARLY if relation.has(sp.Limit, sp.Integral) else _NEARLY**5 if relation.has(sp.Derivative) else 0
+    if abs(left - right) < tolerance * (1 + abs(right)):
         return _COMPARISONS[relation.rel_op](0, 0)
     return bool(_COMPARISONS[relation.rel_op](_add(left, -right), 0))
 

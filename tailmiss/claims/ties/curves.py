@@ -14,7 +14,7 @@ import sympy as sp
 
 from tailmiss.claims.checks import Agreement, Check
 from tailmiss.claims.ties.calling import Code, scalars_and_arrays, table
-from tailmiss.numeric import curve, decimals, precise, probability
+from tailmiss.numeric import curve, decimals, multiprecision, precise, probability
 from tailmiss.symbolic.algebra import Point
 from tailmiss.symbolic.symbols import Expr, N, mu, tau
 
@@ -95,12 +95,20 @@ def _with_type(convert: Code, n: int, correct: float, rare: float) -> Any:
     return precise.tail_miss(str(n), convert(correct), convert(rare))
 
 
+def _log_of_tiny_result(*point: Any) -> Any:
+    with multiprecision.precision(800) as context:
+        return context.log(context.make_mpf(precise.tail_miss(*point)._mpf_))
+
+
 def tail_miss(formula: Expr) -> Iterator[Check]:
     yield from _in_float64("tail_miss", formula, _ARGUMENTS, _ZEROS)
     yield from _in_float64("log_tail_miss", sp.log(formula), _ARGUMENTS, table(_ARGUMENTS, [(10**15, 0.5, 0.25)]))
     yield from _precisely("tail_miss", formula, _ARGUMENTS, _ALL)
     yield from _precisely("log_tail_miss", sp.log(formula), _ARGUMENTS, [*_FLOATS, *_EXACT, *_NO_RARE])
     yield from _precisely("tail_miss_complement", 1 - formula, _ARGUMENTS, _ALL)
+    far_out = table(_ARGUMENTS, [(10**60, *_EXACT_MASSES[0])])
+    name = "tailmiss.precise.tail_miss with an exponent of 59 digits"
+    yield Agreement(name, sp.log(formula), _log_of_tiny_result, _ARGUMENTS, far_out, 0, 1e-50)
     yield from _special("log_tail_miss", lambda value: value == -math.inf, _ZEROS)
     types = {"Decimal": Decimal, "mpf": mpmath.mpf, "a ratio as text": lambda number: str(Fraction(number))}
     for kind, convert in types.items():

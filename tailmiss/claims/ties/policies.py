@@ -134,9 +134,10 @@ def expected_unsampled_square_mass(formula: Expr) -> Iterator[Check]:
     def code(masses: Any, _: Any, n: Any, **options: Any) -> Any:
         return mean_shift.expected_unsampled_square_mass(masses, n, **options)
 
+    rounded = {**one_group((3e-15, 1 - 3e-15), (1, 0), (0,)), N: 10**15}
     for suffix, form in _FORMS.items():
         name = f"tailmiss.expected_unsampled_square_mass{suffix}"
-        yield Agreement(name, formula, partial(form, code), (p, correct, N), _AT_MANY_SIZES)
+        yield Agreement(name, formula, partial(form, code), (p, correct, N), [*_AT_MANY_SIZES, rounded])
 
 
 def expected_mass_shift(field: str, formula: Expr) -> Iterator[Check]:

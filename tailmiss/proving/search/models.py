@@ -47,7 +47,8 @@ def solving(formula: Formula, draws: Draws, integers: Mapping[Expr, Fraction]) -
     concrete = f.instance(formula, {symbol: sp.Rational(value) for symbol, value in integers.items()})
     if f.mentions(concrete, sp.zoo, sp.nan, *t.ANALYTIC):
         return
-    concrete = _plain(concrete)
+    if f.mentions(concrete := _plain(concrete), sp.zoo, sp.nan):
+        return
     problem = [concrete, *facts.about_each(t.nodes(f.values(concrete)))]
     has_integers = any(symbol.is_integer for symbol in f.symbols(concrete))
     found = solver.model(problem, solver.MIXED if has_integers else solver.BRIEF)
