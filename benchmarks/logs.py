@@ -1,4 +1,4 @@
-"""The whole `passk` command against a warm pandas, on 500 MB of verl-style JSON Lines. Needs 6 GB of scratch space."""
+"""The whole `passk` command against a whole DuckDB process that does the same group-by. Needs 6 GB of scratch space."""
 
 import json
 import random
@@ -7,14 +7,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-import pandas as pd
 from timing import best, report
 
 COMMAND = """
-import re, sys
+import re, resource, sys
 from tailmiss.cli import main
-assert main(["passk", *sys.argv[1:], "--k", "1,8", "--format", "json"]) == 0
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+assert main(["passk", *sys.argv[1:], "--k", "1,4", "--format", "json"]) == 0
+own = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(max(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))
+"""
+BASELINE = """
+import duckdb, sys
+path, prompt, verdict = sys.argv[1:]
+groups = f"SELECT step, count(*) n, sum({verdict}::INT) c FROM read_json(?) GROUP BY step, {prompt}"
+print(duckdb.execute(f"SELECT step, avg(c / n) FROM ({groups}) GROUP BY step", [path]).fetchall())
 """
 
 
@@ -54,22 +60,38 @@ def ours(*arguments):
     return int(done.stdout.split()[-1]) / 1024
 
 
-def theirs(path):
-    return pd.read_json(path, lines=True).groupby(["step", "input"])["acc"].agg(["size", "sum"])
+def write_short(path, steps=100, prompts=10_000):
+    """Four rollouts for each prompt at each step, shuffled within the step."""
+    rng = random.Random(0)
+    with path.open("w") as file:
+        for step in range(steps):
+            rows = rng.sample([(prompt, sample) for prompt in range(prompts) for sample in range(4)], 4 * prompts)
+            file.writelines(
+                f'{{"step": {step}, "prompt_id": {prompt}, "sample": {sample}, '
+                f'"reward": {int(rng.random() < prompt / prompts)}}}\n'
+                for prompt, sample in rows
+            )
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    one, ten, folder = Path(scratch, "one.jsonl"), Path(scratch, "ten.jsonl"), Path(scratch, "steps")
-    write([one], 40)
-    seconds, baseline = best(lambda: ours(one), lambda: theirs(one), repeats=3)
-    size = f"{one.stat().st_size / 1e6:.0f} MB"
-    report(f"pandas / tailmiss passk, {size} ({baseline:.2f} s / {seconds:.2f} s)", baseline / seconds, at_least=3)
-    report("peak MiB", ours(one), at_most=300)
-    write([ten], 400)
-    report("ten times the bytes and groups: time", best(lambda: ours(ten), repeats=2)[0] / seconds, at_most=10)
-    report("ten times the bytes and groups: peak MiB", ours(ten))
-    ten.unlink()
-    folder.mkdir()
-    write([folder / f"{step}.jsonl" for step in range(160)], 160)
-    alone, together = best(lambda: ours(folder, "--jobs", "1"), lambda: ours(folder, "--jobs", "2"), repeats=2)
-    report("160 files, 2 GB: one core / two cores", alone / together)
+def theirs(path, *fields):
+    subprocess.run([sys.executable, "-c", BASELINE, path, *fields], capture_output=True, check=True)
+
+
+def against_duckdb(what, path, fields, target):
+    seconds, baseline = best(lambda: ours(path), lambda: theirs(path, *fields), repeats=3)
+    report(f"{what}: tailmiss / DuckDB ({seconds:.2f} s / {baseline:.2f} s)", seconds / baseline, at_most=target)
+    return seconds
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        one, ten, short = (Path(scratch, f"{name}.jsonl") for name in ("one", "ten", "short"))
+        write_short(short)
+        against_duckdb("4 million short rows", short, ("prompt_id", "reward"), target=3)
+        report("a million groups: peak MiB of the largest process", ours(short), at_most=250)
+        write([one], 40)
+        seconds = against_duckdb(f"{one.stat().st_size / 1e6:.0f} MB of verl rows", one, ("input", "acc"), target=1.8)
+        report("peak MiB", ours(one))
+        write([ten], 400)
+        report("ten times the bytes and groups: time", best(lambda: ours(ten), repeats=2)[0] / seconds, at_most=10)
+        report("ten times the bytes and groups: peak MiB", ours(ten))

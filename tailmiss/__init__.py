@@ -20,7 +20,8 @@ from tailmiss.errors import (
 )
 from tailmiss.estimates import Analysis, Groups
 from tailmiss.estimates.draws import pass_all_k, pass_at_k
-from tailmiss.logs.shortcuts import compare, diagnose, passk
+from tailmiss.logs.schema import Schema
+from tailmiss.logs.shortcuts import compare, describe_log, diagnose, passk, read_log
 from tailmiss.numeric.exposure import SampledMass, expected_baseline, expected_sampled_mass
 from tailmiss.numeric.mean_shift import (
     ExpectedMassShift,
@@ -53,12 +54,14 @@ __all__ = [
     "MissingExtraError",
     "OutputError",
     "SampledMass",
+    "Schema",
     "TailmissError",
     "TailmissWarning",
     "WorkerError",
     "active_probability",
     "asymptotic_peak",
     "compare",
+    "describe_log",
     "diagnose",
     "effective_weight",
     "expected_baseline",
@@ -92,14 +95,11 @@ if TYPE_CHECKING:
     from tailmiss import precise as precise
     from tailmiss import simulation as simulation
     from tailmiss import symbolic as symbolic
-    from tailmiss.logs.reader import read_log
 else:
 
     def __getattr__(name):
         if name in _SUBPACKAGES:
             return importlib.import_module(f"tailmiss.{name}")
-        if name == "read_log":
-            return importlib.import_module("tailmiss.logs.reader").read_log
         raise AttributeError(f"module 'tailmiss' has no attribute {name!r}")
 
     def __dir__():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
-from tailmiss._text import printable
+from tailmiss._support.text import printable
 
 
 @dataclass(frozen=True)

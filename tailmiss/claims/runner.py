@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from tailmiss._progress import Progress, silent
+from tailmiss._support.progress import Progress, silent
 from tailmiss.claims import coverage
 from tailmiss.claims.background import Background
 from tailmiss.claims.checks import Check, Doubted, Proof

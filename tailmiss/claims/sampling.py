@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from tailmiss import montecarlo
-from tailmiss._progress import Progress
+from tailmiss._support.progress import Progress
 from tailmiss.montecarlo.estimate import MAX_SAMPLES, SAMPLES, Estimate
 from tailmiss.numeric import domain
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from tailmiss._text import printable
+from tailmiss._support.text import printable
 from tailmiss.claims import coverage
 from tailmiss.claims.claim import Claim
 from tailmiss.symbolic.printing import latex

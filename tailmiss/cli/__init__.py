@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import tailmiss
-from tailmiss._text import printable
-from tailmiss.cli import compare, curve, diagnose, figures, maze, output, passk, peak, simulate, verify
+from tailmiss._support.text import printable
+from tailmiss._support.wording import on_command_line
+from tailmiss.cli import compare, curve, describe, diagnose, figures, maze, output, passk, peak, simulate, verify
 from tailmiss.errors import TailmissError, TailmissWarning
 
 _HELP = """How often a group of rollouts misses a rare correct solution, and what that does to the policy.
@@ -24,6 +25,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     verify.verify,
     figures.figures,
     simulate.simulate,
+    describe.describe,
     passk.passk,
     diagnose.diagnose,
     compare.compare,
@@ -56,6 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    style = on_command_line.set(True)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", TailmissWarning)
@@ -73,4 +76,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if error.filename is None and sys.stdout is sys.__stdout__:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141 if isinstance(error, BrokenPipeError) else _fail(error)
+    finally:
+        on_command_line.reset(style)
     return int(status or 0)

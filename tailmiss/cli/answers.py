@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import gc
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -12,16 +11,31 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from tailmiss._files import prepare_file, prepare_folder, write_atomically
-from tailmiss._text import printable
+from tailmiss._support.files import prepare_file, prepare_folder, write_atomically
+from tailmiss._support.text import printable
 from tailmiss.cli import output
 from tailmiss.cli.arguments import Format, Venue
 from tailmiss.errors import DomainError, TailmissWarning
 from tailmiss.estimates import Analysis, Groups
 from tailmiss.logs.options import Options
+from tailmiss.logs.schema import Schema
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    """The options of `read_log`.
+
+    Parameters
+    ----------
+    schema
+        Read by the schema that `tailmiss describe --save` wrote, with no inference. Other flags override its parts.
+    """
+
+    schema: Path | None = None
+
 
 LogPath = Annotated[str, Parameter(allow_leading_hyphen=True)]
-ReadingFlags = Annotated[Options | None, Parameter(name="*", group="Reading")]
+ReadingFlags = Annotated[Reading | None, Parameter(name="*", group="Reading")]
 _HEADINGS = {
     "histogram": "Groups by their number of correct rollouts",
     "shares": "Kinds of group",
@@ -34,7 +48,7 @@ _HEADINGS = {
     "changes": "Prompts solved in one run only",
 }
 _SHOWN_ROWS = 24
-_UNROUNDED = ("gamma", "assumed_rho", "step", "lost_by_chance", "gained_by_chance")
+_UNROUNDED = ("by", "gamma", "assumed_rho", "step", "lost_by_chance", "gained_by_chance")
 
 
 @Parameter(name="*", group="Output")
@@ -60,20 +74,19 @@ class Output:
     venue: Venue = "icml"
 
 
-def read(paths: Sequence[str], options: Options | None, jobs: int | None) -> Groups:
-    from tailmiss.logs.reader import read_log
+def read_with_schema(paths: Sequence[str], flags: Reading | None, jobs: int | None) -> tuple[Groups, Schema]:
+    from tailmiss.logs import reader
 
     if not paths:
         raise DomainError("give a log: a file, a folder, a glob, or - for standard input")
-    if flags := [path for path in paths if path.startswith("-") and path != "-" and not Path(path).exists()]:
-        raise DomainError(f"there is no option {flags[0]}")
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)  # The counts hold no cycles, and looking for some takes a fifth of the time.
-    try:
-        with output.progress_bar("reading") as progress:
-            return read_log(list(paths), jobs=jobs, progress=progress, **asdict(options or Options()))
-    finally:
-        gc.set_threshold(*usual)
+    if unknown := [path for path in paths if path.startswith("-") and path != "-" and not Path(path).exists()]:
+        raise DomainError(f"there is no option {unknown[0]}")
+    with output.progress_bar("reading") as progress:
+        return reader.read(list(paths), jobs=jobs, progress=progress, **asdict(flags or Reading()))
+
+
+def read(paths: Sequence[str], flags: Reading | None, jobs: int | None) -> Groups:
+    return read_with_schema(paths, flags, jobs)[0]
 
 
 def _account(reading: dict[str, Any]) -> Iterator[str]:
@@ -150,11 +163,14 @@ def answer(title: str, analyse: Callable[[], Analysis], where: Output | None) ->
             raise DomainError(
                 f"--report would replace {str(where.report)!r}, which is no .html file: give another name"
             )
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", TailmissWarning)
-        analysis = analyse()
-    for doubt in (doubts := list(dict.fromkeys(str(each.message) for each in caught))):
-        output.note(f"warning: {doubt}")
+    caught: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", TailmissWarning)
+            analysis = analyse()
+    finally:  # A warning often explains the refusal that follows it.
+        for doubt in (doubts := list(dict.fromkeys(str(each.message) for each in caught))):
+            output.note(f"warning: {doubt}")
     if where.report:
         _write_report(where.report, title, analysis, doubts)
     if where.figures:

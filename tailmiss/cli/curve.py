@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tailmiss._files import prepare_file
+from tailmiss._support.files import prepare_file
 from tailmiss.cli import arguments, output
 from tailmiss.cli.arguments import MAX_ROWS, Format, Venue
 from tailmiss.cli.probabilities import probability_cells, setting_cells

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from tailmiss._files import prepare_file, prepare_folder, write_atomically
+from tailmiss._support.files import prepare_file, prepare_folder, write_atomically
 from tailmiss.cli import arguments, output
 from tailmiss.cli.arguments import Format, Venue
 from tailmiss.errors import DomainError, TailmissError

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from tailmiss._progress import Progress
-from tailmiss._text import printable, to_csv
+from tailmiss._support.progress import Progress
+from tailmiss._support.text import printable, to_csv
 from tailmiss.cli.arguments import Format
 from tailmiss.numeric import decimals
 

@@ -8,8 +8,8 @@ import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tailmiss._files import prepare_file, write_atomically
-from tailmiss._text import printable
+from tailmiss._support.files import prepare_file, write_atomically
+from tailmiss._support.text import printable
 from tailmiss.cli import arguments, output
 from tailmiss.cli.arguments import Format
 from tailmiss.errors import DomainError

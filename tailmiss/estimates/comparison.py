@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from tailmiss._support.wording import option
 from tailmiss.errors import DomainError, InputError, TailmissWarning
+from tailmiss.estimates import parts
 from tailmiss.estimates.draws import log_avoid, pass_at_k
 from tailmiss.estimates.groups import Analysis, Groups
 from tailmiss.estimates.intervals import mean_over_prompts
@@ -30,7 +32,9 @@ def _at_step(groups: Groups, wanted: Any, name: str) -> tuple[Groups, Any]:
         raise DomainError(f"the {name} log has no step {domain.show(wanted)}: {known}")
     if wanted is None and len(steps) > 1 and not all(any(map(str.isdecimal, step)) for step in steps):
         listed = ", ".join(map(domain.show, steps[:6]))
-        raise DomainError(f"the steps of the {name} log ({listed}) have no order: choose one with --{name}-step")
+        raise DomainError(
+            f"the steps of the {name} log ({listed}) have no order: choose one with {option(f'{name}_step')}"
+        )
     place = len(steps) - 1 if wanted is None else steps.index(str(wanted))
     return groups.where(groups.step == place), groups.steps[place]
 
@@ -70,7 +74,7 @@ def _paired(base: Groups, other: Groups) -> tuple[Groups, Groups, str]:
     common = {name: place for place, name in enumerate(sorted(set.intersection(*(texts if by_text else ids))))}
     if not common:
         raise InputError(
-            "the two logs have no prompt in common: check the steps, or name a shared field with --prompt-key"
+            f"the two logs have no prompt in common: check the steps, or name a shared field by {option('prompt_key')}"
         )
     sides = []
     for side in (base, other):
@@ -83,6 +87,10 @@ def _by_prompt(groups: Groups, values: Array) -> Floats:
     return np.bincount(groups.prompt, values).astype(np.float64)
 
 
+def _verdict(low: float, high: float) -> str:
+    return "higher" if low > 0 else "lower" if high < 0 else "cannot tell"
+
+
 def _curve(sides: Sequence[Groups], sizes: Sequence[int]) -> list[Row]:
     cells, visits, rows = [side.cells() for side in sides], [np.bincount(side.prompt) for side in sides], []
     for k in sizes:
@@ -91,9 +99,8 @@ def _curve(sides: Sequence[Groups], sizes: Sequence[int]) -> list[Row]:
             for side, (n, c, cell), count in zip(sides, cells, visits, strict=True)
         )
         difference, low, high = mean_over_prompts(other - base, np.arange(base.size), difference=True)
-        verdict = "higher" if low > 0 else "lower" if high < 0 else "cannot tell"
         row = {"k": k, "base": float(base.mean()), "other": float(other.mean()), "difference": difference}
-        rows.append(row | {"low": low, "high": high, "verdict": verdict})
+        rows.append(row | {"low": low, "high": high, "verdict": _verdict(low, high)})
     return rows
 
 
@@ -155,6 +162,18 @@ def _sentences(rows: Sequence[Row], crossings: Sequence[Row], changes: Row) -> l
     ]
 
 
+def _part_by_part(base: Groups, other: Groups, k: Sizes, **options: Any) -> Analysis:
+    firsts, seconds = base.by_part(), other.by_part()
+    if not (shared := [value for value in firsts if value in seconds]):
+        raise InputError(f"the two logs have no value of {option('by')} in common")
+    if lone := [domain.show(value) for value in firsts | seconds if value not in shared]:
+        warnings.warn(f"only one log has {', '.join(lone)}, which was left out", TailmissWarning, stacklevel=3)
+    each = {value: compare(firsts[value], seconds[value], k, **options) for value in shared}
+    means = parts.macro(list(each.values()), ("base", "other", "difference", "low", "high"))
+    judged = [row | {"verdict": _verdict(row["low"], row["high"])} for row in means]
+    return parts.together(each, each[shared[0]].read, judged)
+
+
 def compare(
     base: Groups,
     other: Groups,
@@ -168,10 +187,12 @@ def compare(
 
     A log with steps is taken at its last, or at the one given. The tables are `curve`, `crossings` and `changes`.
     """
+    if base.parts or other.parts:
+        return _part_by_part(base, other, k, base_step=base_step, other_step=other_step, drop_small=drop_small)
     is_one_log = base is other
     (base, base_step), (other, other_step) = _at_step(base, base_step, "base"), _at_step(other, other_step, "other")
     if is_one_log and base_step == other_step:
-        message = "a log is compared with itself" + (": see --base-step" if len(base.steps) > 1 else "")
+        message = "a log is compared with itself" + (f": see {option('base_step')}" if len(base.steps) > 1 else "")
         warnings.warn(message, TailmissWarning, stacklevel=2)
     first, second, key = _paired(*_alike(base, other))
     if base.reading.get("prompt_key") == (by_row := "row number"):

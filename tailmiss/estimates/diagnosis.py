@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tailmiss.errors import DomainError, TailmissWarning
-from tailmiss.estimates import draws
+from tailmiss.estimates import draws, parts
 from tailmiss.estimates.forecast import forecast_active
 from tailmiss.estimates.groups import Analysis, Groups
 from tailmiss.estimates.intervals import mean_over_prompts
@@ -151,6 +151,9 @@ def diagnose(
     The tables are `histogram`, `shares`, `tail_miss` (at assumed values of rho), `gamma` and `revisits`. If the log
     has solution labels, rows below the logged size also have the measured unsampled-correct mass.
     """
+    if groups.parts:
+        each = {value: diagnose(own, n, rho=rho, gamma=gamma, seed=seed) for value, own in groups.by_part().items()}
+        return parts.together(each, groups.reading)
     rhos, gammas, seed = (
         _numbers("rho", rho, 1),
         _numbers("gamma", gamma, 1000),

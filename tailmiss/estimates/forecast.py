@@ -57,8 +57,11 @@ def forecast_active(groups: Groups, sizes: Sequence[int], seed: int) -> list[tup
     best = _fit(n, c, weights, np.zeros(2))
     forecasts, refits = _active(n, c, weights, best, sizes), []
     n, c = np.append(n, [top] * 3), np.append(c, [0, top // 2, top])
+    # Prompts take their random weights in the order of their names, so that the order of rows changes nothing.
+    names = [f"{name} {text}" for name, text in zip(groups.ids, groups.texts, strict=True)]
+    place = np.argsort(np.argsort(names))[groups.prompt]
     for _ in range(_REFITS):
-        drawn: Array = np.bincount(cell, rng.exponential(size=len(groups.ids))[groups.prompt])
+        drawn: Array = np.bincount(cell, rng.exponential(size=len(groups.ids))[place])
         drawn = np.append(drawn, rng.gamma(0.5, size=3))
         refits.append(_active(n, c, drawn, _fit(n, c, drawn, best.clip(-3, 3)), sizes))
     ends = np.quantile(refits, [0.025, 0.975], axis=0)

@@ -31,13 +31,24 @@ class Groups:
     modes: tuple[tuple[int, ...], ...] | None = None
     """How many correct rollouts each solution has, if the log says."""
     reading: dict[str, Any] = field(default_factory=dict)
+    part: Array | None = None
+    """An index into `parts`, if the log was read with `by`."""
+    parts: tuple[Any, ...] = ()
 
     def where(self, chosen: Array) -> Groups:
         """The groups that a mask or a list of indices picks."""
         modes = self.modes and tuple(self.modes[place] for place in np.arange(self.n.size)[chosen])
-        return replace(
-            self, n=self.n[chosen], c=self.c[chosen], prompt=self.prompt[chosen], step=self.step[chosen], modes=modes
-        )
+        arrays = {name: getattr(self, name) for name in ("n", "c", "prompt", "step", "part")}
+        return replace(self, modes=modes, **{name: each[chosen] for name, each in arrays.items() if each is not None})
+
+    def by_part(self) -> dict[Any, Groups]:
+        """The groups of each value of `by`, as logs of their own."""
+        found = {}
+        for place, value in enumerate(self.parts):
+            own = self.where(np.asarray(self.part == place))
+            used, step = np.unique(own.step, return_inverse=True)
+            found[value] = replace(own, step=step, steps=tuple(self.steps[at] for at in used), part=None, parts=())
+        return found
 
     def by_step(self) -> list[tuple[Any, Groups]]:
         order = np.argsort(self.step, kind="stable")

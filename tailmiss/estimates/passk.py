@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from tailmiss._support.wording import option
 from tailmiss.errors import DomainError, TailmissWarning
+from tailmiss.estimates import parts
 from tailmiss.estimates.draws import pass_all_k, pass_at_k
 from tailmiss.estimates.groups import Analysis, Groups
 from tailmiss.estimates.intervals import mean_over_prompts
 from tailmiss.numeric import domain
 
 Sizes = int | Iterable[int] | None
+_ESTIMATES = ("pass_at_k", "low", "high", "pass_all_k", "all_low", "all_high")
 _MAX_SIZE = 10**7
 
 
@@ -40,7 +43,7 @@ def large_enough(groups: Groups, k: int, drop_small: bool) -> Groups:
     if not (small := int((groups.n < k).sum())):
         return groups
     if small == groups.n.size or not drop_small:
-        way_out = f"; --drop-small leaves out the {small:,} of {groups.n.size:,} groups that are too small"
+        way_out = f"; {option('drop_small')} leaves out the {small:,} of {groups.n.size:,} groups that are too small"
         raise DomainError(
             f"k = {k} is above n = {groups.n.min()}, the scored rollouts of the smallest group, and no unbiased "
             f"estimate exists there{way_out if small < groups.n.size else ''}"
@@ -59,7 +62,11 @@ def passk(groups: Groups, k: Sizes = None, *, drop_small: bool = False) -> Analy
     By default k runs over the powers of two up to the smallest group. With `drop_small`, groups too small for the
     largest k are left out of every row, so that the rows stay comparable.
     """
-    sizes, rows = chosen_sizes("k", k, int(groups.n.min())), []
+    sizes = chosen_sizes("k", k, int(groups.n.min()))
+    rows = []
+    if groups.parts:
+        each = {value: passk(own, sizes, drop_small=drop_small) for value, own in groups.by_part().items()}
+        return parts.together(each, groups.reading, parts.macro(list(each.values()), _ESTIMATES))
     for step, part in large_enough(groups, max(sizes), drop_small).by_step():
         n, c, cell = part.cells()
         for size in sizes:

@@ -1,1 +1,5 @@
-"""Read the rollout logs that trainers, harnesses and scripts write. See docs/logs.md."""
+"""Logs in, counts out. docs/logs.md is the manual.
+
+`files` and `loading` turn the whole log into a `Frame` of coded columns. `infer` is the only place that guesses, and
+gives a `Schema`. `count` applies a schema, and `audit` asks what the data says against it.
+"""

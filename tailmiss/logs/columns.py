@@ -1,56 +1,175 @@
-"""Whole columns as labels and digests, with the work for a repeated value done once."""
+"""A column as one small integer for each row, and a table of the distinct values."""
 
 from __future__ import annotations
 
-import hashlib
-import unicodedata
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tailmiss.logs import values
+from tailmiss.numeric.domain import Array, Floats
+
+_NUMBERS = {int, float, type(None)}
+_EXACT_INTEGERS = 2**53
+SOME_OBJECTS = 512
+"""So many distinct values are kept of a column that need not be kept whole."""
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]
+def narrowed(codes: Array, count: int) -> Array:
+    return codes.astype(np.min_scalar_type(count), copy=False)
 
 
-def labels(column: Sequence[Any], convert: Any = values.label) -> list[Any]:
-    """Each distinct value is converted once."""
+def densely(keys: Array, span: int) -> tuple[Array, int]:
+    """Integers from 0 to below `span`, numbered in order without gaps; and how many differ."""
+    if span > 4 * keys.size + 1024:
+        distinct, places = np.unique(keys, return_inverse=True)
+        return narrowed(places, distinct.size), distinct.size
+    is_used = np.zeros(span, dtype=bool)
+    is_used[keys] = True
+    count = int(np.count_nonzero(is_used))
+    numbers = np.zeros(span, dtype=np.min_scalar_type(count))
+    numbers[is_used] = np.arange(count)
+    return numbers[keys], count
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Code 0 is an empty cell. The next codes stand for `numbers`, and the rest for the values with `hashes`."""
+
+    codes: Array
+    numbers: Floats
+    hashes: Array
+    objects: dict[int, Any]
+    """The values by their hashes. A column that is not kept whole has only some."""
+    path: tuple[str, ...] = ()
+    level: int = 0
+    """How many lists had been opened when its cells became single values."""
+
+    @property
+    def count(self) -> int:
+        return 1 + self.numbers.size + self.hashes.size
+
+    def value(self, code: int) -> Any:
+        if code > self.numbers.size:
+            return self.objects.get(int(self.hashes[code - 1 - self.numbers.size]), values.Digest("..."))
+        number = float(self.numbers[code - 1]) if code else None
+        return int(number) if number is not None and abs(number) < _EXACT_INTEGERS and number.is_integer() else number
+
+    def distinct(self) -> list[Any]:
+        """The value of each code."""
+        return [self.value(code) for code in range(self.count)]
+
+    def take(self, rows: Array) -> Column:
+        return replace(self, codes=self.codes[rows])
+
+    def filled(self, other: Column, where: Array | None = None) -> Column:
+        """With the other's cells where the mask says, or else where its own are empty."""
+        where, size = self.codes == 0 if where is None else where, self.codes.size
+        return (
+            joined([(0, self), (size, other)], 2 * size).take(np.arange(size) + size * where) if where.any() else self
+        )
+
+    def recoded(self, convert: Callable[[Any], Any]) -> Column:
+        return replace(encode(list(map(convert, self.distinct()))).take(self.codes), path=self.path, level=self.level)
+
+    @cached_property
+    def labels(self) -> Column:
+        """The column in which 7, 7.0 and " 7" are one value."""
+        is_whole = len(self.objects) >= self.hashes.size
+        is_clean = not self.numbers.size and all(values.label(text) == text for text in self.objects.values())
+        return self.recoded(values.label) if self.hashes.size and is_whole and not is_clean else self
+
+    @cached_property
+    def is_list(self) -> bool:
+        return tuple in set(map(type, self.objects.values()))
+
+    @property
+    def holds_lists(self) -> bool:
+        """Also if only their fingerprints were kept."""
+        return self.is_list or any(
+            isinstance(value, values.Digest) and value[:1] == "[" for value in self.objects.values()
+        )
+
+    @cached_property
+    def entries(self) -> tuple[Column, Array]:
+        """The entries of each code's list, one list after another; and the lists' lengths. A single value is a list."""
+        lists = [value if isinstance(value, tuple) else (value,) for value in self.distinct()]
+        return encode(list(itertools.chain.from_iterable(lists))), np.array(list(map(len, lists)))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each code's score: NaN for none, and infinity for a value that is no score."""
+        read = np.full(self.hashes.size, np.inf)
+        if self.objects:
+            read[np.searchsorted(self.hashes, list(self.objects))] = list(map(_score, self.objects.values()))
+        return np.concatenate([[np.nan], np.where(np.abs(self.numbers) < 1e300, self.numbers, np.inf), read])
+
+    @cached_property
+    def rows_per_code(self) -> Array:
+        return np.bincount(self.codes, minlength=self.count)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The distinct scores, also within lists; none unless most values are scores."""
+        if self.is_list:
+            return self.entries[0].levels
+        is_score = np.isfinite(self.scores) & (self.rows_per_code > 0)
+        are_most = self.rows_per_code[is_score].sum() >= self.rows_per_code[np.isinf(self.scores)].sum()
+        return np.unique(self.scores[is_score & are_most])
+
+
+def _score(value: Any) -> float:
     try:
-        return list(map({value: convert(value) for value in set(column)}.__getitem__, column))
-    except TypeError:
-        return list(map(convert, column))
+        score = values.score(value, "")
+    except values.BadValue:
+        return np.inf
+    return np.nan if score is None else score
 
 
-def is_plain(column: Sequence[Any]) -> bool:
+def _of_numbers(cells: Sequence[Any]) -> Column | None:
     try:
-        return set(column) <= {0, 1, -1, None}
-    except TypeError:
-        return False
+        numbers = np.array(cells, dtype=np.float64)
+    except OverflowError:
+        return None
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    if distinct.size and max(-distinct[0], distinct[-1]) >= _EXACT_INTEGERS:
+        return None
+    codes = (np.searchsorted(distinct, numbers) + 1) % (distinct.size + 1)  # NaN sorts last, and becomes 0.
+    return Column(narrowed(codes, distinct.size + 1), distinct, np.zeros(0, dtype=np.int64), {})
 
 
-class Digests(dict[tuple[Any, Any], str | None]):
-    """The digests of recent pairs of a prompt's text and its answer. Texts are kept up to 16 million characters."""
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < _EXACT_INTEGERS
 
-    held = 0
 
-    def __missing__(self, pair: tuple[Any, Any]) -> str | None:
-        if self.held > 2**24:
-            self.clear()
-            self.held = 0
-        self.held += 200 + sum(len(part) for part in pair if isinstance(part, str))
-        return self.setdefault(pair, self._compute(pair))
+def encode(cells: Sequence[Any], kinds: set[type] | None = None) -> Column:
+    """The cells are single values or tuples, and `kinds` are their types."""
+    kinds = set(map(type, cells)) if kinds is None else kinds
+    if kinds <= _NUMBERS and (column := _of_numbers(cells)) is not None:
+        return column
+    code_of = dict.fromkeys(cells, 0)
+    numbers = [] if kinds == {str} else sorted(filter(_is_number, code_of))
+    others = code_of if kinds == {str} else [v for v in code_of if v is not None and v == v and not _is_number(v)]
+    objects = {hash(value if isinstance(value, str) else (repr(value),)): value for value in others}
+    hashes = np.sort(np.fromiter(objects, np.int64, len(objects)))
+    code_of.update(zip(itertools.chain(numbers, map(objects.__getitem__, hashes.tolist())), itertools.count(1)))
+    codes = np.fromiter(map(code_of.__getitem__, cells), np.min_scalar_type(len(code_of) + 1), len(cells))
+    return Column(codes, np.array(numbers, dtype=np.float64), hashes, objects)
 
-    @staticmethod
-    def _compute(pair: tuple[Any, Any]) -> str | None:
-        text = values.label(pair[0])
-        if text and ("\r" in text or not text.isascii()):  # Editors change line ends, spaces and accents unseen.
-            text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ")
-        answer = values.label(pair[1])
-        return text and digest(text) + (f"\t{digest(answer)[:12]}" if answer else "")
 
-    def of(self, pairs: Sequence[tuple[Any, Any]]) -> list[str | None]:
-        try:
-            return list(map(self.__getitem__, pairs))
-        except TypeError:  # A chat prompt is a list, which no dict can hold.
-            return list(map(self._compute, pairs))
+def joined(pieces: Iterable[tuple[int, Column]], size: int) -> Column:
+    """One column from pieces and the rows at which they start. Rows that no piece covers are empty."""
+    starts, parts = zip(*pieces, strict=True)
+    numbers = np.unique(np.concatenate([part.numbers for part in parts]))
+    hashes = np.unique(np.concatenate([part.hashes for part in parts]))
+    codes = np.zeros(size, dtype=np.min_scalar_type(1 + numbers.size + hashes.size))
+    objects: dict[int, Any] = {}
+    for start, part in zip(starts, parts, strict=True):
+        places = [[-1], np.searchsorted(numbers, part.numbers), numbers.size + np.searchsorted(hashes, part.hashes)]
+        codes[start : start + part.codes.size] = (np.concatenate(places) + 1)[part.codes]
+        objects |= part.objects
+    return Column(codes, numbers, hashes, objects, parts[0].path)

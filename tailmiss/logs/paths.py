@@ -1,43 +1,41 @@
-"""From what the user typed to a list of files."""
+"""From what the user typed to a list of files, and what their paths say."""
 
 from __future__ import annotations
 
 import glob
+import itertools
 import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from decimal import Decimal
 from pathlib import Path
 
+from tailmiss._support.text import natural
 from tailmiss.errors import InputError
-from tailmiss.logs.containers import PICKLES
-from tailmiss.logs.source import Source
+from tailmiss.logs import writers
+from tailmiss.logs.files import PICKLES
+from tailmiss.logs.files.source import Source
 
-_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".eval")
-_SIDECAR = re.compile(r"(.*_)?(metadata|metrics|config|summary|args|trainer_state)\.json")
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".arrow", ".eval")
+_SIDECAR = re.compile(r"((.*_)?(metadata|metrics|config|summary|args|trainer_state)|state|dataset_(info|dict))\.json")
 _NUMBER = r"s?[-_ =]?(\d{1,15}(?:\.\d{1,3}(?=[km](?![a-z])))?)([km](?![a-z]))?"
-_STEPS = [re.compile(rf"(?<![a-z])(?:{words}){_NUMBER}") for words in ("step|checkpoint|ckpt|iter|iteration", "epoch")]
-_BARE = re.compile(r"(?:^|(?<=[/\\]))(\d{1,15})()(?=[./\\])")
-_SEED = re.compile(r"(?<![a-z])(seed|rs|s|rank|shard|part|chunk|sample|trial|attempt|rep|worker|gpu)s?[-_ =]?\d+")
-
-
-def natural(text: str) -> list[tuple[int, str]]:
-    """A sort key under which step 9 comes before step 10."""
-    return [
-        (len(part.lstrip("0")), part.lstrip("0")) if part.isdecimal() else (2**62, part)
-        for part in re.split(r"(\d+)", text)
-    ]
+_NUMBERS_IN_PATHS = {
+    "@step": re.compile(rf"(?:(?<![a-z])(?:step|checkpoint|ckpt|iter|iteration)|(?=_\d+_\w+\.table\.json)){_NUMBER}"),
+    "@epoch": re.compile(r"(?<![a-z])epochs?[-_ =]?(\d{1,15}(?:\.\d{1,9})?)()"),
+    "@number": re.compile(r"(?:^|(?<=[/\\]))(\d{1,15})()(?=[./\\])"),
+}
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6}
+_SEED = re.compile(r"(?<![a-z])(seed|rs|s|rank|shard|part|chunk|sample|trial|attempt|rep|worker|gpu|data)s?[-_ =]?\d+")
 
 
 def _logs_in(folder: Path, notes: list[str]) -> list[Path]:
     files = [path for path in folder.rglob("*") if path.is_file()]
     files = [path for path in files if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
     logs = [path for path in files if path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)]
-    # A TRL output folder also holds checkpoints, and human-eval's input lies beside its results.
-    logs = [path for path in logs if re.fullmatch(r"completions_\d+\.parquet", path.name)] or logs
+    logs = writers.own_files(logs)
     logs = logs or [path for path in files if path.suffix.lower() in PICKLES][:1]
     if not logs:
         raise InputError(f"{folder}: the folder holds no file that ends in {', '.join(_SUFFIXES)}")
@@ -47,56 +45,65 @@ def _logs_in(folder: Path, notes: list[str]) -> list[Path]:
     return kept
 
 
+def _copy_of_stream(name: str, copy: Path) -> Source:
+    """A file can be read more than once, and standard input or a pipe cannot."""
+    if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("standard input: nothing is piped in")
+    with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as stream, copy.open("wb") as target:
+        shutil.copyfileobj(stream, target)
+    return Source(copy, "standard input" if name == "-" else name)
+
+
+def _matches(text: str) -> list[str]:
+    matches = [text] if text == "-" or os.path.exists(text) else glob.glob(os.path.expanduser(text), recursive=True)
+    if not matches:
+        raise InputError(f"{text}: there is no such file or folder")
+    return matches
+
+
 def find_sources(given: Sequence[str], scratch: Path, notes: list[str]) -> list[Source]:
-    """Each file once. Standard input and pipes are copied to `scratch`, since a file is read more than once."""
+    """Each file once, in the order of their names."""
     sources: list[Source] = []
-    for text in given:
-        matches = [text] if text == "-" or os.path.exists(text) else glob.glob(os.path.expanduser(text), recursive=True)
-        if not matches:
-            raise InputError(f"{text}: there is no such file or folder")
-        for match in sorted(matches, key=natural):
-            if match != "-" and (path := Path(match)).is_dir():
-                sources += [
-                    Source(each, str(each), False)
-                    for each in sorted(_logs_in(path, notes), key=lambda p: natural(str(p)))
-                ]
-            elif match != "-" and path.is_file():
-                sources.append(Source(path, match))
-            else:
-                if match == "-" and (sys.stdin is None or sys.stdin.isatty()):
-                    raise InputError("standard input: nothing is piped in")
-                copy = scratch / f"stream-{len(sources)}"
-                with (
-                    open(match, "rb") if match != "-" else nullcontext(sys.stdin.buffer) as stream,
-                    copy.open("wb") as target,
-                ):
-                    shutil.copyfileobj(stream, target)
-                sources.append(Source(copy, "standard input" if match == "-" else match))
+    for match in (match for text in given for match in _matches(text)):
+        if match != "-" and os.path.isdir(match):
+            sources += [Source(path, str(path), named=False) for path in _logs_in(Path(match), notes)]
+        elif match != "-" and os.path.isfile(match):
+            sources.append(Source(Path(match), match))
+        else:
+            sources.append(_copy_of_stream(match, scratch / f"stream-{len(sources)}"))
+    sources.sort(key=lambda source: natural(source.name))
     unique = {source.path.resolve(): source for source in sources}
     if len(unique) < len(sources):
         notes.append("a file that was named more than once was read once")
-    subsets = [
-        path
-        for path in unique
-        if path.parent.name == "effective" and path.parent.with_name("all") / path.name in unique
-    ]
-    if subsets:
-        notes.append("the files under effective/ repeat some of those under all/, and were left out")
-    return [source for path, source in unique.items() if path not in subsets]
+    return writers.without_subsets(list(unique.values()), notes)
 
 
-def are_seeds(one: str, other: str) -> bool:
-    """Whether two paths differ only in a number that they call a seed, a rank or the like."""
-    return _SEED.sub("", one.lower()) == _SEED.sub("", other.lower())
+def are_seeds(names: Iterable[str]) -> bool:
+    """Whether paths differ only in a number that they call a seed, a rank or the like."""
+    return len({_SEED.sub("", name.lower()) for name in names}) == 1
 
 
-def steps_in_names(sources: Sequence[Source]) -> tuple[Sequence[int | None], bool]:
-    """The step that each file's path gives, if the paths give different ones, and whether they are bare numbers."""
-    for pattern in (*_STEPS, _BARE):
-        found = [pattern.findall(source.name.lower()) for source in sources]
-        for place in range(-1, -1 - max(map(len, found), default=0), -1):
-            parts = [each[place] if len(each) >= -place else None for each in found]
-            steps = [part and int(Decimal(part[0]) * {"": 1, "k": 10**3, "m": 10**6}[part[1]]) for part in parts]
-            if len(set(steps)) > 1:
-                return steps, pattern is _BARE
-    return [None] * len(sources), False
+def _numbers(pattern: re.Pattern[str], names: Sequence[str]) -> list[float | None] | None:
+    """The last number of this kind in which the paths differ."""
+    found = [pattern.findall(name.lower())[::-1] for name in names]
+    for parts in itertools.zip_longest(*found):
+        numbers = [part and float(Decimal(part[0]) * _MULTIPLES[part[1]]) for part in parts]
+        if len(set(numbers)) > 1:
+            return numbers
+    return None
+
+
+def fields_of(sources: Sequence[Source]) -> dict[str, Sequence[str | float | None]]:
+    """What each file's path says, as fields."""
+    paths = [Path(os.path.abspath(source.name)) for source in sources]
+    root = Path(os.path.commonpath([path.parent for path in paths]))
+    below = [path.relative_to(root) for path in paths]
+    fields: dict[str, Sequence[str | float | None]] = {
+        "@file": [Path(path.name.removesuffix(".gz")).stem for path in below],
+        "@folder": [path.parent.as_posix() if path.parent.parts else root.name for path in below],
+        "@path": [path.as_posix() for path in below],
+    }
+    for name, pattern in _NUMBERS_IN_PATHS.items():
+        if (numbers := _numbers(pattern, [source.name for source in sources])) is not None:
+            fields[name] = numbers
+    return fields

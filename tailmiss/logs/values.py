@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import math
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -20,6 +22,8 @@ WORDS = {
 _MISSING = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "-"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., \xa0\u202f'])\d{3}(\1\d{3})*", re.ASCII)
+_LOOKALIKES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_LOOKALIKES |= {0xA0: " ", 0xDCA0: " "}
 MAX_COUNT = 10**7
 
 
@@ -31,7 +35,7 @@ def score(value: Any, key: str) -> float | None:
     """A verdict or a reward as a number; None if the rollout is unscored."""
     number: Any = value
     if isinstance(value, str):
-        text = value.strip().lower().replace("\u2212", "-")
+        text = plain_text(value).lower().replace("\u2212", "-")
         if text in _MISSING or text in WORDS:
             return WORDS.get(text)
         if text.startswith("failed:"):  # As human-eval and its kin write it, with the reason.
@@ -46,7 +50,7 @@ def score(value: Any, key: str) -> float | None:
 
 
 def count(value: Any, key: str) -> int | None:
-    if isinstance(value, str) and _GROUPED.fullmatch(value.strip()):
+    if isinstance(value, str) and _GROUPED.fullmatch(plain_text(value)):
         if value.count(".") + value.count(",") == 1:
             raise BadValue(f"{key} = {value} could have a thousands separator or decimals: write it without")
         value = re.sub(r"\D", "", value)
@@ -55,15 +59,35 @@ def count(value: Any, key: str) -> int | None:
     return None if number is None else int(number)
 
 
+class Digest(str):
+    """Stands for a long text, or for a list or an object."""
+
+    __slots__ = ()
+
+
+def plain_text(text: str) -> str:
+    """Editors change line ends, spaces and accents unseen, and Windows saves accents as single bytes."""
+    if text.isascii() and "\r" not in text:
+        return text.strip()
+    return unicodedata.normalize("NFC", text.translate(_LOOKALIKES)).replace("\r\n", "\n").strip()
+
+
 def label(value: Any) -> str | None:
     """An id or a text, so that 7, 7.0 and "7" are one label. None if it is missing or empty."""
     if isinstance(value, str):
-        return value.strip() or None
+        return value if isinstance(value, Digest) else plain_text(value) or None
     if isinstance(value, float):
         return None if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
-    if isinstance(value, list | dict):
+    if isinstance(value, list | tuple | dict):
         return json.dumps(value, sort_keys=True, default=str) if value else None
     return None if value is None else str(value)
+
+
+def digest(value: Any) -> Digest | None:
+    text = label(value)
+    if text is None or isinstance(text, Digest):
+        return text
+    return Digest(hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24])
 
 
 def step(value: Any) -> int | float | str | None:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from tailmiss._files import write_atomically
+from tailmiss._support.files import write_atomically
 from tailmiss.errors import InputError, TailmissWarning
 
 _FORMAT, _VERSION = "tailmiss-maze-checkpoint", 1

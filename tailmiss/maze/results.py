@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tailmiss import _store
+from tailmiss._support import store as _store
 from tailmiss.errors import InputError
 from tailmiss.maze.settings import Settings
 from tailmiss.numeric import domain

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from tailmiss._files import prepare_folder, write_atomically
+from tailmiss._support.files import prepare_folder, write_atomically
 from tailmiss.errors import DomainError, LimitError, WorkerError
 from tailmiss.maze import checkpoint, results
 from tailmiss.maze.environment import Mazes

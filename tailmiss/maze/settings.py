@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from tailmiss import _grid, _store
+from tailmiss._support import grid as _grid
+from tailmiss._support import store as _store
 from tailmiss.numeric import domain
 
 _LEAST = {"seed": 0, "n": 2, "cells": 4, "warmup_steps": 0, "steps": 0}

@@ -10,11 +10,11 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from tailmiss._executor import run_all, worker_count
-from tailmiss._extras import require
-from tailmiss._files import prepare_folder
-from tailmiss._progress import Progress, silent
-from tailmiss._store import DamagedError
+from tailmiss._support.executor import run_all, worker_count
+from tailmiss._support.extras import require
+from tailmiss._support.files import prepare_folder
+from tailmiss._support.progress import Progress, silent
+from tailmiss._support.store import DamagedError
 from tailmiss.errors import TailmissWarning
 from tailmiss.maze import results
 from tailmiss.maze.results import Run

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tailmiss._progress import Progress, silent
+from tailmiss._support.progress import Progress, silent
 from tailmiss.montecarlo.estimate import FALSE_ALARM, SAMPLES, Estimate, Plan, judge_count
 from tailmiss.numeric import domain
 from tailmiss.numeric.probability import active_probability, tail_miss

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tailmiss._progress import Progress, silent
+from tailmiss._support.progress import Progress, silent
 from tailmiss.errors import DomainError, LimitError
 from tailmiss.montecarlo.estimate import (
     FALSE_ALARM,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from tailmiss._text import printable
-from tailmiss.estimates import Analysis
+from tailmiss._support.text import printable
+from tailmiss.estimates import Analysis, parts
 from tailmiss.plots import style
 from tailmiss.plots.plot import Plot, Row, band, column, split
 
@@ -200,7 +201,19 @@ class Comparison(_Measured):
 
 
 def figures_of(analysis: Analysis) -> dict[str, Plot]:
-    """The figures for an answer of `passk`, `diagnose` or `compare`, by name."""
+    """The figures for an answer of `passk`, `diagnose` or `compare`, by name. Each value of `by` has its own."""
+    if "by" not in analysis.rows[0]:
+        return _figures_of_one(analysis)
+    figures = {}
+    for number, (value, part) in enumerate(parts.apart(analysis).items(), 1):
+        suffix = re.sub(r"[^A-Za-z0-9]+", "-", str(value))[:40].strip("-")
+        for name, plot in _figures_of_one(part).items():
+            object.__setattr__(plot, "caption", f"{printable(str(value))}: {plot.caption}")
+            figures[f"{name}-{number}-{suffix}"] = plot
+    return figures
+
+
+def _figures_of_one(analysis: Analysis) -> dict[str, Plot]:
     if "curve" in analysis.tables:
         return {"compare": Comparison(analysis)}
     if "histogram" not in analysis.tables:

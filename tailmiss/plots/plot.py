@@ -17,8 +17,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from tailmiss._files import prepare_file, write_atomically
-from tailmiss._text import to_csv
+from tailmiss._support.files import prepare_file, write_atomically
+from tailmiss._support.text import to_csv
 from tailmiss.errors import DomainError, LimitError
 from tailmiss.numeric import domain
 from tailmiss.plots.style import MAX_LINES, SHADE, Page

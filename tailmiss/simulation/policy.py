@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tailmiss import _store
+from tailmiss._support import store as _store
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Floats

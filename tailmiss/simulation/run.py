@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tailmiss._executor import available_memory
-from tailmiss._extras import install_command, require
-from tailmiss._progress import Progress, silent
+from tailmiss._support.executor import available_memory
+from tailmiss._support.extras import install_command, require
+from tailmiss._support.progress import Progress, silent
 from tailmiss.errors import LimitError, TailmissWarning
 from tailmiss.simulation.metrics import Record, measure
 from tailmiss.simulation.reference import ReferenceEngine

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 
-from tailmiss import _store
+from tailmiss._support import store as _store
 from tailmiss.errors import InputError, TailmissWarning
 from tailmiss.simulation.metrics import Record
 from tailmiss.simulation.policy import Policy

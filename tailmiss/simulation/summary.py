@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tailmiss import _grid, _store
+from tailmiss._support import grid as _grid
+from tailmiss._support import store as _store
 from tailmiss.numeric import domain
 from tailmiss.simulation.run import Run
 

@@ -10,10 +10,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from tailmiss import _grid
-from tailmiss._executor import run_all, worker_count
-from tailmiss._files import prepare_folder
-from tailmiss._progress import Progress, silent
+from tailmiss._support import grid as _grid
+from tailmiss._support.executor import run_all, worker_count
+from tailmiss._support.files import prepare_folder
+from tailmiss._support.progress import Progress, silent
 from tailmiss.simulation import run as runs
 from tailmiss.simulation import store
 from tailmiss.simulation.run import Run

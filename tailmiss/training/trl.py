@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from tailmiss._extras import install_command, require
+from tailmiss._support.extras import install_command, require
 from tailmiss.errors import MissingExtraError, TailmissWarning
 from tailmiss.numeric import domain
 from tailmiss.training.advantages import focal_weight

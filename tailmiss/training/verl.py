@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from tailmiss._extras import require
+from tailmiss._support.extras import require
 from tailmiss.errors import DomainError, TailmissWarning
 from tailmiss.training.advantages import group_advantages
 from tailmiss.training.arrays import Tensor, check_shape, setting

@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,21 @@ DECLARED = {
         ],
     ),
     "LiveCodeBench": ("a.json", [{"question_id": p, "graded_list": vs, "pass@1": 0.5} for p, vs in LISTS.items()]),
+    "SkyRL": ("a.jsonl", [{"input_prompt": p, "output_response": "", "score": [0, 0, v]} for p, v in PAIRS]),
+    "NeMo-RL": ("a.jsonl", [{"content": [[p, "x"]], "rewards": [v], "idx": i} for i, (p, v) in enumerate(PAIRS)]),
+    "NeMo Gym": (
+        "a.jsonl",
+        [{"_ng_task_index": p, "response": {"id": i}, "reward": v} for i, (p, v) in enumerate(PAIRS)],
+    ),
+    "Tinker": ("a.jsonl", [{"group_idx": p, "total_reward": v, "final_reward": 0} for p, v in PAIRS]),
+    "verl V1": (
+        "1.jsonl",
+        [
+            {"input": p + "x" * part, "output": "", "score": v * part, "step": 1, "uid": f"{p}_{i}_{part}"}
+            for i, (p, v) in enumerate([*PAIRS, ("pad" + "0" * 32, False)])
+            for part in (1, 0)
+        ],
+    ),
     "verifiers": (
         "traces.jsonl",
         [
@@ -56,12 +72,45 @@ def test_declared_formats(name, write, read):
 
 def test_an_inspect_archive_packed_with_zstd(write, read):
     if sys.version_info >= (3, 14):
-        import zipfile
+        packer = zipfile
     else:
-        from backports.zstd import zipfile
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_ZSTANDARD) as archive:
+        from backports.zstd import zipfile as packer
+    with packer.ZipFile(packed := io.BytesIO(), "w", packer.ZIP_ZSTANDARD) as archive:
         archive.writestr("summaries.json", json.dumps(SAMPLES))
     assert read(write("a.eval", packed.getvalue())) == WANTED
+
+
+def test_a_killed_inspect_run_keeps_its_task(write, read):
+    def killed(task):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            archive.writestr("_journal/start.json", json.dumps({"eval": {"task": task, "model": "m"}}))
+            for number, sample in enumerate(SAMPLES):
+                archive.writestr(f"samples/{number}.json", json.dumps(sample))
+        return write(f"{task}.eval", packed.getvalue())
+
+    assert read([killed("a"), killed("b")]) == sorted(WANTED * 2)
+    assert "did not finish" in read.said
+
+
+def test_evaluation_rows_of_trl_are_pointed_out(write, read, tmp_path):
+    for step in (1, 2):
+        rows = [
+            {"step": step, "prompt": f"{p}{step}", "completion": "", "ok": v, "advantage": 0.0}
+            for p, v in sorted(PAIRS)
+        ]
+        write(f"completions/completions_0000{step}.parquet", pd.DataFrame(rows).to_parquet())
+    read(tmp_path)
+    assert "evaluation" not in read.said
+    write("checkpoint-2/trainer_state.json", {"log_history": [{"step": 1, "loss": 0}, {"step": 2, "eval_loss": 0}]})
+    read(tmp_path)
+    assert "completions_00002.parquet (1 such files) may hold evaluation rows" in read.said
+
+
+def test_a_saved_data_set(read, tmp_path):
+    from datasets import Dataset
+
+    Dataset.from_list([{"id": p, "correct": v} for p, v in PAIRS]).save_to_disk(tmp_path)
+    assert (read(tmp_path), read.groups.reading["warnings"]) == (WANTED, [])
 
 
 def test_prime_rl_subsets_are_not_counted_twice(write, read, tmp_path):
@@ -140,5 +189,12 @@ def test_the_public_evaluations(cli, data):
 def test_the_public_trainer_files(read, data):
     assert read(data / "writers" / "verl_0.9.1_legacy") == [(2, 1)]
     for name in ("trl_1.20_plain", "trl_1.20_chat"):
-        assert {n for n, _ in read(data / "writers" / name, reward_key="format_reward")} <= {1, 2, 3, 4}
-        assert len(read.groups.steps) == 2
+        files = sorted((data / "writers" / name).glob("completions/*"))
+        frames = {frame["step"][0]: frame for frame in map(pd.read_parquet, files[:: len(files) // 2])}
+        read(data / "writers" / name, reward_key="format_reward")
+        for place, (step, frame) in enumerate(frames.items()):
+            blocks = frame["format_reward"].to_numpy().reshape(-1, 4)
+            own = read.groups.where(read.groups.step == place)
+            assert read.groups.steps[place] == step
+            assert own.n.tolist() == (~np.isnan(blocks)).sum(axis=1).tolist()
+            assert own.c.tolist() == (blocks >= 0.5).sum(axis=1).tolist()

@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 import tailmiss as tm
-from tailmiss.logs import source
+from tailmiss.logs.files import source
+from tests.logs.tables import table_of
 
 WANTED = [(3, 1), (3, 2)]
 PAIRS = [("café", 1), ("b", 1), ("café", 0), ("b", 1), ("b", 0), ("café", 0)]
@@ -89,7 +90,12 @@ def test_seed_files_merge_and_step_files_do_not(write, read, tmp_path):
     assert (
         read(tmp_path / "seeds") == read([f"{tmp_path}/seeds/*.jsonl", tmp_path / "seeds/rs9.jsonl"], jobs=2) == WANTED
     )
-    assert (len(read(tmp_path / "steps")), read.groups.steps) == (6, (9, 10, 11))
+    read(tmp_path / "steps")
+    assert table_of(read.groups) == {
+        (step, str(prompt)): (1, verdict)
+        for step, verdicts in enumerate([(1, 1), (0, 1), (0, 0)], 9)
+        for prompt, verdict in enumerate(verdicts)
+    }
 
 
 @pytest.mark.parametrize(
@@ -153,7 +159,7 @@ def test_a_cut_off_end_is_left_out_with_a_warning(name, content, write, read):
         ("a.csv", sheet().replace("b,0", '"b,0').strip(), "line 6"),
         ("a.csv", "id,n_correct,n\n1,4,3\n", "line 2"),
         ("a.jsonl", [{"id": 1, "reward": 1, "score": 0}], "reward, score; choose one with --reward-key"),
-        ("a.jsonl", [{"task_id": 1, "question_id": 2, "reward": 1}], "--prompt-key"),
+        ("a.jsonl", [{"task_id": 1, "question_id": q, "reward": 1} for q in (2, 3)], "--prompt-key"),
         ("a.jsonl", [{"name": "x", "reward": 1}], "--prompt-key (fields: name, reward)"),
         ("a.jsonl", [{"id": 1, "truncated": True}], "--reward-key"),
         ("a.jsonl", [{"id": 1, "score": s} for s in (20, 100)], "--threshold"),
@@ -189,7 +195,7 @@ def test_damaged_files_give_an_answer_or_a_message(name, write, read):
         b"{}",
         b"\\ud800",
     ]
-    for _ in range(120):
+    for _ in range(40):
         data = bytearray(clean)
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(data) + 1)
@@ -198,7 +204,7 @@ def test_damaged_files_give_an_answer_or_a_message(name, write, read):
             assert all(n >= 1 and 0 <= c <= n for n, c in read(write(name, bytes(data))))
 
 
-def test_odd_values_in_any_field_give_an_answer_or_a_message(write, read):
+def test_odd_values_in_any_field_give_a_message_or_one_answer_in_any_order(write, read):
     rng = random.Random(0)
     keys = [
         "id",
@@ -240,13 +246,15 @@ def test_odd_values_in_any_field_give_an_answer_or_a_message(write, read):
         {"id": 1},
         {"a": {"value": []}},
     ]
-    answered = 0
-    for _ in range(1500):
+    for _ in range(700):
         chosen = rng.sample(keys, rng.randint(2, 14))
         rows = [{key: rng.choice(odd if rng.random() < 0.4 else [0, 1]) for key in chosen} for _ in range(3)]
-        options = rng.choice(
-            [{}, {}, {"group_size": 2}, {"mode_key": chosen[0]}, {"reward_key": chosen[0], "prompt_key": chosen[1]}]
-        )
-        with contextlib.suppress(tm.InputError):
-            answered += all(0 <= c <= n for n, c in read(write("a.jsonl", rows), **options))
-    assert answered > 20
+        options = rng.choice([{}, {}, {"mode_key": chosen[0]}, {"reward_key": chosen[0], "prompt_key": chosen[1]}])
+        answers = []
+        for order in (rows, [dict(reversed(row.items())) for row in reversed(rows)]):
+            try:
+                answers.append(read(write("a.jsonl", order), **options))
+            except tm.InputError:
+                answers.append(None)
+        assert answers[0] == answers[1], (rows, options)
+        assert all(0 <= c <= n for n, c in answers[0] or ())

@@ -89,14 +89,14 @@ def test_the_answers_read_their_input():
 @pytest.mark.parametrize(
     ("rows", "flag"),
     [
-        (rollouts(lambda p, i, v: {"id": p, "success": True, "reward": v}), "--reward-key"),
-        (rollouts(lambda p, i, v: {"id": p, "label": v, "correct_answer": 1, "format_reward": 1}), "--reward-key"),
-        (prompts(lambda v: {"reward": 0, "rewards": v}), "--reward-key"),
-        (prompts(lambda v: {"mean_reward": sum(v) / 4}), "--group-size"),
-        (rollouts(lambda p, i, v: {"group": "algebra", "id": p, "correct": v}), "--prompt-key"),
-        (rollouts(lambda p, i, v: {"uid": f"{p}{i}", "id": p, "correct": v}), "--prompt-key"),
-        (rollouts(lambda p, i, v: {"task": p, "idx": i, "correct": v}), "--prompt-key"),
-        ([{"task_id": "run", "results": ROWS}], "--prompt-key"),
+        (rollouts(lambda p, i, v: {"id": p, "success": True, "reward": v}), "reward_key"),
+        (rollouts(lambda p, i, v: {"id": p, "label": v, "correct_answer": 1, "format_reward": 1}), "reward_key"),
+        (prompts(lambda v: {"reward": 0, "rewards": v}), "reward_key"),
+        (prompts(lambda v: {"mean_reward": sum(v) / 4}), "group_size"),
+        (rollouts(lambda p, i, v: {"group": "algebra", "id": p, "correct": v}), "prompt_key"),
+        (rollouts(lambda p, i, v: {"uid": f"{p}{i}", "id": p, "correct": v}), "prompt_key"),
+        (rollouts(lambda p, i, v: {"task": p, "idx": i, "correct": v}), "prompt_key"),
+        ([{"task_id": "run", "results": ROWS}], "prompt_key"),
     ],
 )
 def test_a_real_doubt_is_for_the_user(rows, flag, read):
@@ -116,9 +116,9 @@ def test_what_may_be_a_wrong_merge_is_said(write, read):
         read([write(f"{name}.jsonl", ROWS) for name in names])
         assert ("share prompts" in read.said) == is_said
     read(rollouts(lambda p, i, v: {"id": p, "sample_idx": i, "correct": v}) * 2)
-    assert "--rollout-key sample_idx" in read.said
+    assert 'rollout_key="sample_idx"' in read.groups.reading["warnings"][0]
     read([row | {"method": method} for method in "ab" for row in ROWS])
-    assert "--step-key method" in read.said
+    assert 'step_key="method"' in read.groups.reading["warnings"][0]
     read(rollouts(lambda p, i, v: {"id": f"{p}{i}", "name": p, "correct": v}))
     assert "if name names the prompt" in read.said
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tailmiss._text import to_csv
+from tailmiss._support.text import to_csv
 from tailmiss.numeric import decimals
 from tools.oracle import rational_tail_miss
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numba
 import numpy as np
 
-from tailmiss._store import digest
+from tailmiss._support.store import digest
 from tailmiss.numeric.domain import Array
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

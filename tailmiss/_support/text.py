@@ -36,3 +36,11 @@ def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
     return buffer.getvalue()
+
+
+def natural(text: str) -> list[tuple[int, str]]:
+    """A sort key under which step 9 comes before step 10."""
+    return [
+        (len(part.lstrip("0")), part.lstrip("0")) if part.isdecimal() else (2**62, part)
+        for part in re.split(r"(\d+)", text)
+    ]

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tailmiss._files import write_atomically
+from tailmiss._support.files import write_atomically
 from tailmiss.errors import InputError
 
 
@@ -21,8 +21,9 @@ def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def write(path: Path, format: str, version: int, content: Mapping[str, Any]) -> None:
-    write_atomically(path, json.dumps({"format": format, "version": version, **content}, allow_nan=False) + "\n")
+def write(path: Path, format: str, version: int, content: Mapping[str, Any], indent: int | None = None) -> None:
+    document = {"format": format, "version": version, **content}
+    write_atomically(path, json.dumps(document, allow_nan=False, indent=indent) + "\n")
 
 
 def read(path: Path, format: str, version: int) -> dict[str, Any]:

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import concurrent.futures
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
 from contextlib import contextmanager, suppress
+from multiprocessing import get_context
 from typing import TypeVar
 
-from tailmiss._extras import require
+from tailmiss._support.extras import require
 from tailmiss.errors import WorkerError
 from tailmiss.numeric import domain
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _CONNECT_SECONDS = 10
+_DIED = "a worker process died, perhaps for lack of memory: try fewer jobs"
 
 
 def worker_count(jobs: int | None) -> int:
@@ -62,13 +66,14 @@ def _local(workers: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
+    environment = one_thread | {"PYTHONHASHSEED": "0"}  # The log reader compares the workers' hashes of strings.
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
     try:
         yield pool
     except BaseException as error:
         pool.shutdown(kill_workers=True)
         if isinstance(error, BrokenExecutor):
-            raise WorkerError("a worker process died, perhaps for lack of memory: try fewer jobs") from error
+            raise WorkerError(_DIED) from error
         raise
     pool.shutdown()
 
@@ -91,6 +96,27 @@ def _cluster(address: str, task_bytes: int) -> Iterator[Executor]:
             yield client.get_executor(pure=False)
         except (distributed.KilledWorker, CancelledError) as error:
             raise WorkerError(f"the cluster at {address!r} gave up a task: {error}") from error
+
+
+def _can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def run_in_order(function: Callable[[_Task], _Result], tasks: Sequence[_Task], jobs: int | None) -> Iterator[_Result]:
+    """For work of a second or two. The workers are forked where that is safe, since starting one takes as long."""
+    if jobs == 1 or len(tasks) == 1:
+        yield from map(function, tasks)
+    elif not _can_fork():
+        yield from (result for _, result in sorted(run_all(function, tasks, jobs=jobs), key=lambda pair: pair[0]))
+    else:
+        workers = min(len(tasks), len(os.sched_getaffinity(0)) if jobs is None else worker_count(jobs))
+        pool = concurrent.futures.ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (os.getpid(),))
+        try:
+            yield from pool.map(function, tasks)
+        except BrokenExecutor as error:
+            raise WorkerError(_DIED) from error
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def run_all(

@@ -1,0 +1,1 @@
+"""Private plumbing that several parts of the package share."""

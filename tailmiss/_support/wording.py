@@ -1,0 +1,17 @@
+"""Advice in the reader's own terms: flags on the command line, and keywords in Python."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from contextvars import ContextVar
+
+on_command_line = ContextVar("on_command_line", default=False)
+
+
+def option(name: str, value: str | float | None = None) -> str:
+    """Such as `--group-size 8`, or `group_size=8`."""
+    if on_command_line.get():
+        flag = f"--{name.replace('_', '-')}"
+        return flag if value is None else f"{flag} {shlex.quote(str(value))}"
+    return name if value is None else f"{name}={json.dumps(value, ensure_ascii=False)}"

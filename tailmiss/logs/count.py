@@ -1,0 +1,242 @@
+"""A schema and rows to groups. Nothing here knows a field's name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tailmiss._support.text import natural
+from tailmiss._support.wording import option
+from tailmiss.estimates.groups import Groups
+from tailmiss.logs import values
+from tailmiss.logs.frame import FILE, Frame, Key, combined, counting, first_rows, ordinals
+from tailmiss.logs.schema import ROW, Schema
+from tailmiss.numeric.domain import Array, Floats, show
+
+_UNSET = {"false", "0", "none", "null", "nan", "no", "ok"}
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The groups, and for the audit the rows that were counted."""
+
+    groups: Groups
+    frame: Frame
+    n: Array
+    """Each row's scored rollouts."""
+    c: Array
+    """Each row's correct ones."""
+
+
+def _read(frame: Frame, name: str, read: Callable[[Any, str], Any]) -> Floats:
+    """A number for each row, or NaN. Each distinct value is read once."""
+    table = np.full(frame[name].count, np.nan)
+    problems = {}
+    for code in np.flatnonzero(frame[name].rows_per_code).tolist():
+        try:
+            table[code] = read(frame[name].value(code), name)
+        except values.BadValue as problem:
+            problems[code] = str(problem)
+    if problems:
+        is_bad = np.isin(frame[name].codes, list(problems))
+        raise frame.error(problems[int(frame[name].codes[np.argmax(is_bad)])], is_bad)
+    return table[frame[name].codes]
+
+
+def _verdicts(frame: Frame, schema: Schema) -> Array:
+    """1 for a correct rollout, 0 for a wrong one, and -1 for one without a score."""
+    column = frame[schema.verdict]
+    if schema.correct_value is not None:
+        wanted = schema.correct_value.strip().casefold()
+        labels = map(values.label, column.distinct())
+        return np.array([-1 if text is None else text.casefold() == wanted for text in labels], np.int8)[column.codes]
+    if (is_bad := np.isinf(column.scores)[column.codes]).any():
+        problem = f"{schema.verdict} = {show(frame.cell(schema.verdict, np.argmax(is_bad)))} is neither a verdict nor"
+        advice = f"; if it is a status, name the correct one with {option('correct_value')}" * bool(column.objects)
+        raise frame.error(f"{problem} a finite number{advice}", is_bad)
+    return np.where(np.isnan(column.scores), -1, column.scores >= schema.least_correct).astype(np.int8)[column.codes]
+
+
+def _counts(frame: Frame, schema: Schema) -> tuple[Array, Array]:
+    hits = _read(frame, schema.verdict, values.score if schema.shape == "rates" else values.count)
+    n = _read(frame, schema.count, values.count) if schema.count else np.full(frame.size, schema.group_size or np.nan)
+    has_result = ~np.isnan(hits) & ((hits != 0) | (n > 0))
+    exact = hits * n if schema.shape == "rates" else hits
+    c = np.round(exact)
+    # A rate may have been rounded to two places, but must still name one count.
+    faults = {
+        "is not a share of": abs(exact - c) > np.minimum(0.00501 * n, 0.25),
+        "does not fit a group of": ~((c >= 0) & (c <= n)),
+    }
+    for problem, is_wrong in faults.items():
+        if (is_wrong := is_wrong & has_result).any():
+            row = np.argmax(is_wrong)
+            shown = f"{schema.verdict} = {show(frame.cell(schema.verdict, row))}"
+            raise frame.error(f"{shown} {problem} {n[row]:g} rollouts", is_wrong)
+    return np.where(has_result, n, 0).astype(np.int64), np.where(has_result, c, 0).astype(np.int64)
+
+
+def is_set(frame: Frame, rule: str) -> Array:
+    """The rows in which a field is set, or, for a rule such as `status=aborted`, has that value."""
+    name, has_value, value = rule.partition("=")
+    labels = [(values.label(cell) or "none").casefold() for cell in frame[name].distinct()]
+    return np.array([text == value.casefold() if has_value else text not in _UNSET for text in labels])[
+        frame[name].codes
+    ]
+
+
+def _rollouts(frame: Frame, schema: Schema) -> tuple[Array, Array]:
+    """Each row's scored and correct rollouts."""
+    if schema.shape != "rollouts":
+        n, c = _counts(frame, schema)
+        if schema.combine in ("all", "any"):
+            n, c = (n > 0), (c == n if schema.combine == "all" else True) & (c > 0)
+    else:
+        verdicts = _verdicts(frame, schema)
+        n, c = verdicts >= 0, verdicts > 0
+    is_kept = ~is_set(frame, schema.unscored) if schema.unscored else True
+    return n * is_kept, c * is_kept
+
+
+def _with_known_prompts(frame: Frame, schema: Schema) -> Frame:
+    name = schema.prompt[0] if schema.prompt == schema.text else schema.prompt[-1]
+    is_blank = (frame[name].labels.codes == 0) & (frame[schema.verdict].codes == 0)
+    frame = frame.without(is_blank, "rows with neither a prompt nor a verdict")
+    if (is_unknown := frame[name].labels.codes == 0).any():
+        raise frame.error(f"{name} is empty, so the prompt is unknown", is_unknown)
+    frame = frame.with_columns({step: frame[step].recoded(values.step) for step in schema.step if frame[step].objects})
+    for step in schema.step:
+        is_unknown = frame[step].codes == 0
+        advice = f"; {option('by', step)} {option('step_key', 'none')} keeps such rows apart"
+        if is_unknown[:1].any() and not is_unknown.all():
+            raise frame.error(f"{step} appears here, and earlier rows lack it{advice}", ~is_unknown)
+        if is_unknown.any():
+            raise frame.error(f"{step} is empty, so the step is unknown{advice}", is_unknown)
+    return frame
+
+
+def _last_turns(frame: Frame, schema: Schema) -> Frame:
+    """Of a rollout's rows the last turn counts, or the one with a score. The first turn has the prompt."""
+    is_single = frame[schema.rollout[-1]].labels.codes == 0
+    singles = (np.cumsum(is_single) * is_single, int(is_single.sum()) + 1)
+    key = combined([frame.key(*schema.by, *schema.step, *schema.rollout), singles], frame.size)
+    if key[1] == frame.size:
+        return frame
+    turns = np.nan_to_num(_read(frame, schema.turn, values.score)) if schema.turn else np.zeros(frame.size)
+    verdicts = _verdicts(frame, schema)
+    order = np.lexsort((verdicts, turns, key[0]))
+    is_same = key[0][order][1:] == key[0][order][:-1]
+    clashes = is_same & (np.diff(turns[order]) == 0) & (verdicts[order][:-1] == 0) & (verdicts[order][1:] == 1)
+    if clashes.any():
+        where = np.isin(np.arange(frame.size), np.maximum(order[:-1], order[1:])[clashes])
+        advice = f"if every row is a rollout, pass {option('rollout_key', 'none')}"
+        raise frame.error(f"an earlier row of this rollout has another score; {advice}", where)
+    firsts, lasts = order[np.append(True, ~is_same)], order[np.append(~is_same, True)]
+    as_logged = np.argsort(lasts)
+    frame.account.left_out["rows that repeat or continue a rollout"] += frame.size - key[1]
+    prompts = {name: frame[name].take(firsts[as_logged]) for name in (*schema.prompt, *schema.text)}
+    return frame.take(lasts[as_logged]).with_columns(prompts)
+
+
+def _groups_of_rows(frame: Frame, schema: Schema) -> Key:
+    """A count is a group of its own, and so is each block of `group_size` rollouts."""
+    key = frame.key(*schema.by, *schema.step, *schema.prompt, *schema.group)
+    is_counts = schema.shape != "rollouts" and schema.combine in (None, "none")
+    in_blocks = schema.group_size and not (schema.in_lists or schema.group or schema.rollout or ROW in schema.prompt)
+    if key[1] == frame.size or not (is_counts or in_blocks):
+        return key
+    blocks = ordinals(combined([key, frame.key(FILE)], frame.size)) // (1 if is_counts else schema.group_size or 1)
+    return combined([key, (blocks, int(blocks.max()) + 1)], frame.size)
+
+
+def _in_order_of_rows(key: Key) -> tuple[Array, Array]:
+    """The key numbered as the rows bring its values up, and the first row of each."""
+    rows = first_rows(key)
+    order = np.argsort(rows)
+    numbers = np.empty(key[1], dtype=key[0].dtype)
+    numbers[order] = np.arange(key[1])
+    return numbers[key[0]], rows[order]
+
+
+def _cells(frame: Frame, name: str, rows: Array, convert: Callable[[Any], Any]) -> list[Any]:
+    codes, places = np.unique(frame[name].codes[rows], return_inverse=True)
+    converted = np.fromiter((convert(frame[name].value(int(code))) for code in codes), object, codes.size)
+    return list(converted[places])
+
+
+def _joined(parts: Sequence[list[Any]], separator: str) -> tuple[Any, ...]:
+    if len(parts) == 1:
+        return tuple(parts[0])
+    return tuple(
+        row[0] and separator.join(str(part) for part in row if part is not None) for row in zip(*parts, strict=True)
+    )
+
+
+def _identities(frame: Frame, schema: Schema, rows: Array) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    nothing = (None,) * rows.size
+    label = (lambda number: f"row {number + 1}") if schema.prompt == (ROW,) else values.label
+    shorter: list[Callable[[Any], Any]] = [values.digest, lambda cell: (values.digest(cell) or "")[:12] or None]
+    ids = [_cells(frame, name, rows, label) for name in reversed(schema.prompt) if schema.prompt != schema.text]
+    texts = [_cells(frame, name, rows, shorter[min(place, 1)]) for place, name in enumerate(schema.text)]
+    return _joined(ids, "\t") if ids else nothing, _joined(texts, "\t") if texts else nothing
+
+
+def _ordered(frame: Frame, names: Sequence[str], rows: Array) -> tuple[Array, tuple[Any, ...]]:
+    """The place of each row's value among the sorted values, and those. Several fields make one name."""
+    codes, count = combined(((frame[name].labels.codes[rows], frame[name].labels.count) for name in names), rows.size)
+    firsts = rows[first_rows((codes, count))]
+    found = [[frame.cell(name, row) for name in names] for row in firsts]
+    cells = [row[0] if len(row) == 1 else "/".join(map(str, row)) if row else None for row in found]
+    order = sorted(range(count), key=lambda code: _sort_key(cells[code]))
+    return np.argsort(order)[codes], tuple(cells[code] for code in order)
+
+
+def _sort_key(cell: Any) -> tuple[int, Any]:
+    return (0, cell or 0) if isinstance(cell, int | float | None) else (1, natural(str(cell)))
+
+
+def _modes(frame: Frame, name: str, group: Array, is_correct: Array, count: int) -> tuple[tuple[int, ...], ...]:
+    labels = frame[name].labels
+    if (is_unknown := is_correct & (labels.codes == 0)).any():
+        raise frame.error(f"the rollout is correct, and its {name} is empty", is_unknown)
+    pairs, sizes = np.unique(
+        group[is_correct].astype(np.int64) * labels.count + labels.codes[is_correct], return_counts=True
+    )
+    parts = np.split(sizes, np.searchsorted(pairs // labels.count, np.arange(1, count)))
+    return tuple(tuple(sorted(part.tolist())) for part in parts)
+
+
+def _sums(group: Array, numbers: Array, count: int) -> Array:
+    if numbers.dtype == bool:
+        return np.bincount(group[numbers], minlength=count)
+    return np.bincount(group, numbers, count).astype(np.int64)
+
+
+def count(frame: Frame, schema: Schema) -> Counted:
+    """The frame has one verdict in each row."""
+    if ROW in schema.prompt and not schema.in_lists:
+        per_prompt = schema.group_size if schema.shape == "rollouts" else None
+        frame = frame.with_columns({ROW: counting(ordinals(frame.key(FILE)) // (per_prompt or 1))})
+    frame = _with_known_prompts(frame, schema)
+    frame = _last_turns(frame, schema) if schema.rollout else frame
+    n, c = _rollouts(frame, schema)
+    key = _groups_of_rows(frame, schema)
+    if not n.any():
+        raise frame.error(f"no rollout has a verdict in {schema.verdict}")
+    scored = frame.without(n == 0, "unscored rollouts" if schema.shape == "rollouts" else "groups without a result")
+    kept = n > 0 if scored is not frame else slice(None)
+    group, rows = _in_order_of_rows(key if scored is frame else combined([(key[0][kept], key[1])], scored.size))
+    named = (scored[name].labels for name in schema.prompt)
+    prompt, firsts = _in_order_of_rows(combined(((each.codes[rows], each.count) for each in named), rows.size))
+    sizes, hits = _sums(group, n[kept], rows.size), _sums(group, c[kept], rows.size)
+    step, steps = _ordered(scored, schema.step, rows)
+    groups = Groups(sizes, hits, prompt.astype(np.int64), step, steps, *_identities(scored, schema, rows[firsts]))
+    if schema.mode:
+        groups = replace(groups, modes=_modes(scored, schema.mode, group, c[kept] > 0, rows.size))
+    if schema.by:
+        part, parts = _ordered(scored, schema.by, rows)
+        groups = replace(groups, part=part, parts=parts)
+    return Counted(groups, frame, n, c)

@@ -1,0 +1,152 @@
+"""CSV and TSV as spreadsheets and scripts write them."""
+
+from __future__ import annotations
+
+import importlib.util
+import io
+import itertools
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any
+
+from tailmiss.logs import names
+from tailmiss.logs.files.batch import Batch, Row, in_batches
+from tailmiss.logs.files.source import MAX_LINE, Source
+from tailmiss.logs.values import WORDS, plain_text
+
+_DELIMITERS = ",\t;|"
+_HEADER_WITHIN = 50
+_FOOTERS = {"total", "totals", "grand_total", "sum", "mean", "average", "avg", "overall"}
+_Record = tuple[int, list[str]]
+"""A line's number, and the cells that start on it."""
+
+
+@cache
+def _csv() -> Any:
+    """An instance of the parser's module that is ours alone, since its limit on a cell's size is module-wide."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None
+    assert spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(MAX_LINE)
+    return module
+
+
+def _cell(text: str) -> Any:
+    """A list that was written into a cell, as JSON or as Python or NumPy prints it, is a list again."""
+    text = text.strip()
+    if text[:1] == "[" and text[-1:] == "]":
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            if "{" not in text and "[" not in text[1:]:
+                return [item.strip(" '\"") for item in (text[1:-1].split(",") if "," in text else text[1:-1].split())]
+    return text or None
+
+
+def _find_header(head: list[str], given: Collection[str]) -> tuple[int, str]:
+    """The place of the line with the most known names, or else of the first with several cells; and its delimiter."""
+    best = (0, 0, 0, ",")
+    for place, line in enumerate(head):
+        for delimiter in _DELIMITERS:
+            cells = list(filter(None, next(_csv().reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter), [])))
+            known = {cell for cell in cells if names.leaf(cell[:99]) in names.KNOWN or names.normal(cell[:99]) in given}
+            best = max(best, (len(known), len(cells), -place, delimiter))
+        if best[0] > 1 and line.count('"') % 2:  # What follows is inside a cell.
+            break
+    known_names, _, minus_place, delimiter = best
+    several = (place for place, line in enumerate(head) if delimiter in line.strip(",;\t|\r\n"))
+    return -minus_place if known_names else next(several, 0), delimiter
+
+
+class Delimited:
+    def __init__(self, source: Source, given: Collection[str]) -> None:
+        """`given` are the column names that the user gave, which help to find the header."""
+        self.source = source
+        self._is_unfinished = False
+        head = list(itertools.islice(self._lines(), _HEADER_WITHIN))
+        self._titles, self._delimiter = _find_header(head, given)
+        self.kind = "TSV" if self._delimiter == "\t" else "CSV"
+        if any(line.strip(",;\t|\r\n ") for line in head[: self._titles]):
+            source.warn(f"the header is line {self._titles + 1}, and the text above it was left out")
+
+    def _lines(self) -> Iterator[str]:
+        for _, block in self.source.blocks():
+            for line in io.StringIO(block.decode(errors="surrogateescape"), newline=""):
+                self._is_unfinished = not line.endswith(("\n", "\r"))
+                yield line
+
+    def _records(self) -> Iterator[_Record]:
+        start = self._titles + 1
+        swallowed = Counter[int]()
+
+        def lines() -> Iterator[str]:
+            for number, line in itertools.islice(enumerate(self._lines(), 1), self._titles, None):
+                if number > start:
+                    swallowed[line.count(self._delimiter) + 1] += 1
+                yield line
+
+        reader = _csv().reader(lines(), delimiter=self._delimiter, skipinitialspace=self.kind != "TSV", strict=True)
+        width = 0
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells)):
+                    width = width or len(cells)
+                    yield start, cells
+                start = self._titles + reader.line_num + 1
+                swallowed.clear()
+        except _csv().Error as error:
+            # A cell that never closes was cut off, unless the lines that it swallows look like rows.
+            is_cut = 2 * swallowed[width] < swallowed.total() if swallowed else self._is_unfinished
+            if not (is_cut and "end of data" in str(error)):
+                raise self.source.error(f"not valid CSV: {error}", f"line {start}") from None
+            self.source.cut_off(start)
+
+    def _without_footers(self, records: Iterator[_Record]) -> Iterator[_Record]:
+        """Rows at the end such as Total and Mean. A name that several rows have is a prompt's."""
+        held: list[_Record] = []
+        uses = Counter[str]()
+        for line, cells in records:
+            first = next(filter(str.strip, cells))
+            name = names.normal(first) if len(first) < 20 and not first.isdecimal() else ""
+            held.append((line, cells))
+            if name in _FOOTERS:
+                uses[name] += 1
+            if uses[name] != 1:
+                yield from held
+                held.clear()
+        for line, _ in held:
+            self.source.warn(f"line {line} looks like a summary row and was left out")
+
+    def _header(self, line: int, titles: list[str]) -> list[str]:
+        header = list(map(plain_text, titles))
+        while header and not header[-1]:
+            header.pop()
+        folded = Counter(names.normal(title) for title in header if title)
+        if twice := [title for title, times in folded.items() if times > 1 and names.leaf(title) in names.KNOWN]:
+            raise self.source.error(f"two columns are named {twice[0]}", f"line {line}")
+        return header
+
+    def _rows(self) -> Iterator[tuple[int, Row]]:
+        records = self._records()
+        line, titles = next(records, (1, []))
+        header = self._header(line, titles)
+        for (line, cells), following in itertools.pairwise(itertools.chain(self._without_footers(records), [(0, [])])):
+            is_open_end = not following[0] and self._is_unfinished
+            if is_open_end and (len(cells) < len(header) or _is_half_a_word(cells[-1].strip().lower(), header[-1])):
+                self.source.cut_off(line)
+            elif len(cells) < len(header) or any(map(str.strip, cells[len(header) :])):
+                raise self.source.error(f"{len(cells)} cells, where the header has {len(header)}", f"line {line}")
+            elif cells[0].lstrip("\ufeff") != titles[0] or cells[1:] != titles[1:]:  # Joined files repeat the header.
+                yield line, {key: _cell(cell) for key, cell in zip(header, cells, strict=False) if key}
+
+    def batches(self) -> Iterator[Batch]:
+        return in_batches("line", self._rows())
+
+
+def _is_half_a_word(cell: str, column: str) -> bool:
+    is_verdict = names.normal(column) in names.VERDICTS + names.SCORES
+    return is_verdict and cell.isalpha() and cell not in WORDS and any(word.startswith(cell) for word in WORDS)

@@ -1,0 +1,112 @@
+"""One input as blocks of whole lines of UTF-8, whatever its compression and encoding."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from tailmiss.errors import InputError
+
+MAX_LINE = 64 * 2**20
+_BLOCK = 2**20
+_HEAD = 2**16
+
+
+class _Unzipped(io.RawIOBase):
+    """A gzip stream, as far as it goes."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._stream = gzip.GzipFile(source.path)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto1(buffer)
+        except EOFError:
+            self._source.warn("the gzip stream is cut off, and was read as far as it goes")
+            return 0
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise self._source.error(f"the gzip stream is damaged ({error})") from None
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
+
+
+@dataclass
+class Source:
+    path: Path
+    name: str
+    """What messages call it."""
+    named: bool = True
+    """Whether the user gave this file itself, and not a folder that holds it."""
+    warnings: dict[str, None] = field(default_factory=dict)
+
+    def error(self, problem: str, place: str = "") -> InputError:
+        return InputError(f"{self.name}{f', {place}' if place else ''}: {problem}")
+
+    def warn(self, message: str) -> None:
+        self.warnings[f"{self.name}: {message}"] = None
+
+    def cut_off(self, line: int) -> None:
+        self.warn(f"line {line}, the last, is cut off and was left out; the run may still be going")
+
+    @cached_property
+    def magic(self) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(8)
+
+    def _bytes(self) -> IO[bytes]:
+        return io.BufferedReader(_Unzipped(self)) if self.magic.startswith(b"\x1f\x8b") else self.path.open("rb")
+
+    @cached_property
+    def _encoding(self) -> str:
+        with self._bytes() as stream:
+            return json.detect_encoding(stream.read(4))
+
+    def text(self, newline: str | None = None) -> IO[str]:
+        return io.TextIOWrapper(self._bytes(), self._encoding, errors="surrogateescape", newline=newline)
+
+    def head(self) -> str:
+        with self.text(newline="") as stream:
+            return stream.read(_HEAD)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether its bytes can be parsed as they are, from any line on."""
+        is_old_mac = "\n" not in (head := self.head()) and "\r" in head
+        return self._encoding == "utf-8" and not (is_old_mac or self.magic.startswith(b"\x1f\x8b"))
+
+    def blocks(self, start: int = 0, stop: float = float("inf")) -> Iterator[tuple[int, bytes]]:
+        """Each block with its offset, for the lines that start from `start` to before `stop`."""
+        stream: IO[Any]
+        with self._bytes() if self.is_plain else self.text() as stream:
+            offset = start and stream.seek(start - 1) + len(stream.readline())
+            while offset < stop and (first := stream.read(int(min(_BLOCK, stop - offset)))):
+                rest = first[:0] if first[-1:] in ("\n", b"\n") else stream.readline(MAX_LINE)
+                lines: Any = first + rest
+                block = lines if self.is_plain else lines.encode(errors="surrogateescape")
+                if len(rest) == MAX_LINE:
+                    line = self.first_line(offset) + block[:-1].count(b"\n")
+                    raise self.error(f"the line is longer than the limit of {MAX_LINE // 2**20} MiB", f"line {line}")
+                yield offset, block
+                offset += len(block)
+
+    def first_line(self, offset: int) -> int:
+        """The number of a block's first line. Only a message needs it, and counting costs a pass."""
+        lines = 1
+        for at, block in self.blocks() if offset and not self.is_plain else self.blocks(stop=offset):
+            lines += block.count(b"\n")
+            if at + len(block) >= offset:
+                break
+        return lines

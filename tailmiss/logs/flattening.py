@@ -1,0 +1,91 @@
+"""A batch's nested values as columns with dotted names. What no role could need is shrunk to a fingerprint."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tailmiss.logs import columns, values
+from tailmiss.logs.columns import Column
+from tailmiss.logs.names import Wanted
+from tailmiss.logs.values import Digest
+
+_DEEPEST = 6
+_WIDEST = 200
+_LONGEST = 200
+
+
+class _Entries(list[Any]):
+    """One field of each object in a list."""
+
+
+def _field(value: Any, key: str) -> Any:
+    if isinstance(value, list):
+        return _Entries(_field(item, key) if isinstance(item, dict | _Entries | list) else None for item in value)
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def _keys(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    elif isinstance(value, list):
+        yield from (key for item in value if isinstance(item, dict | list) for key in _keys(item))
+
+
+def _holds_scores(value: Any, wanted: Wanted) -> bool:
+    if isinstance(value, dict):
+        return any(wanted.as_score(str(key)) or _holds_scores(item, wanted) for key, item in value.items())
+    if not isinstance(value, list) or not value or not isinstance(value[0], dict | list | None):
+        return False
+    return any(_holds_scores(item, wanted) for item in value)
+
+
+def _fingerprint(value: Any) -> Digest:
+    """From a text's ends, since hashing all of every completion would take longer than parsing it."""
+    ends = f"{value[:96]}{value[-96:]}" if isinstance(value, str) else str(list(value)[-1:])[-_LONGEST:]
+    return Digest(f"{len(value)}:{hash(ends):x}" if isinstance(value, str) else f"[{len(value)}:{hash(ends):x}]")
+
+
+def _shrunk(value: Any, is_label: bool, is_score: bool) -> Any:
+    if isinstance(value, str):
+        return value if len(value) <= _LONGEST else values.digest(value) if is_label else _fingerprint(value)
+    if not isinstance(value, list | tuple | dict):
+        return value
+    has_objects = isinstance(value, dict) or (not isinstance(value, _Entries) and dict in set(map(type, value)))
+    if not has_objects and (is_label or is_score or isinstance(value, _Entries)):
+        return tuple(
+            _shrunk(item, is_label, is_score) if isinstance(item, str | list | dict) else item for item in value
+        )
+    return values.digest(value) if is_label else _fingerprint(value) if value else None
+
+
+def _column(path: tuple[str, ...], cells: Sequence[Any], kinds: set[type], wanted: Wanted) -> Column:
+    is_label, is_score = wanted.as_label(path[-1]), wanted.as_score(path[-1])
+    if kinds == {str} and is_label:  # A prompt repeats, and is digested once.
+        column = columns.encode(cells, kinds)
+        is_long = max(map(len, column.objects.values())) > _LONGEST
+        column = column.recoded(lambda text: _shrunk(text, True, False)) if is_long else column
+    elif kinds & {list, tuple, dict, _Entries} or (
+        str in kinds and (kinds != {str} or max(map(len, cells)) > _LONGEST)
+    ):
+        column = columns.encode([_shrunk(cell, is_label, is_score) for cell in cells])
+    else:
+        column = columns.encode(cells, kinds)
+    if is_label or is_score or _Entries in kinds:
+        return replace(column, path=path)
+    return replace(column, path=path, objects=dict(itertools.islice(column.objects.items(), columns.SOME_OBJECTS // 8)))
+
+
+def flattened(path: tuple[str, ...], cells: Sequence[Any], wanted: Wanted) -> Iterator[Column]:
+    """The column itself, and those of the objects in it. A list of objects is opened if it holds scores."""
+    kinds = set(map(type, cells))
+    if kinds - {dict, type(None)} or (dict in kinds and wanted.as_label(path[-1])):
+        yield _column(path, cells, kinds, wanted)
+    if not kinds & {dict, list, _Entries} or len(path) == _DEEPEST:
+        return
+    opened = [cell if isinstance(cell, dict | _Entries) or _holds_scores(cell, wanted) else None for cell in cells]
+    keys = dict.fromkeys(key for cell in opened for key in _keys(cell))
+    for key in keys if len(keys) <= _WIDEST else (key for key in keys if wanted.as_score(str(key))):
+        yield from flattened((*path, str(key)), [_field(cell, key) for cell in opened], wanted)

@@ -1,0 +1,143 @@
+"""A whole log in memory, as coded columns. Whatever is decided from it is decided from all rows alike."""
+
+from __future__ import annotations
+
+import bisect
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from tailmiss.errors import InputError
+from tailmiss.logs import columns
+from tailmiss.logs.columns import Column
+from tailmiss.logs.files.batch import Place
+from tailmiss.logs.files.source import Source
+from tailmiss.numeric.domain import Array
+
+FILE = "@path"
+Key = tuple[Array, int]
+"""A number for each row, and how many numbers there are."""
+
+
+def combined(keys: Iterable[Key], size: int) -> Key:
+    """Rows get one number if they agree in all the keys."""
+    result, span = np.zeros(size, dtype=np.uint8), 1
+    for codes, count in keys:
+        if span * count > 2**31:
+            result, span = columns.densely(result, span)
+        span *= count
+        result = result.astype(np.min_scalar_type(span) if span < 2**32 else np.int64)
+        result *= count
+        result += codes.astype(result.dtype, copy=False)
+    return columns.densely(result, span)
+
+
+def first_rows(key: Key) -> Array:
+    """For each number, the first row that has it."""
+    codes, count = key
+    rows = np.zeros(count, dtype=np.min_scalar_type(codes.size))
+    rows[codes[::-1]] = np.arange(codes.size, dtype=rows.dtype)[::-1]
+    return rows
+
+
+def ordinals(key: Key) -> Array:
+    """For each row, how many earlier rows have its number."""
+    order = np.argsort(key[0], kind="stable")
+    sizes = np.bincount(key[0], minlength=key[1])
+    result = np.empty(order.size, dtype=np.int64)
+    result[order] = np.arange(order.size) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return result
+
+
+def counting(numbers: Array) -> Column:
+    """A column of integers from 0 on."""
+    count = int(numbers.max(initial=0)) + 1
+    return Column(
+        columns.narrowed(numbers + 1, count + 1), np.arange(count, dtype=np.float64), np.zeros(0, np.int64), {}
+    )
+
+
+@dataclass
+class Account:
+    """What there is to say about a reading."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    columns: dict[str, Column]
+    size: int
+    sources: Sequence[Source]
+    """Those that have rows here."""
+    places: Sequence[tuple[int, Source, Place]]
+    """The row at which each batch started when the log was loaded."""
+    account: Account
+    origins: Array | None = None
+    """Each row's number at that time, if it has changed."""
+    level: int = 0
+    """How many lists have been opened."""
+    _keys: dict[tuple[str, ...], Key] = field(default_factory=dict, init=False, repr=False)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def key(self, *names: str) -> Key:
+        if names not in self._keys:
+            labels = [self[name].labels for name in dict.fromkeys(names)]
+            if len(self._keys) > 3:
+                self._keys.clear()
+            self._keys[names] = combined(((column.codes, column.count) for column in labels), self.size)
+        return self._keys[names]
+
+    def distinct(self, *names: str) -> int:
+        return self.key(*names)[1]
+
+    def repeats(self, *names: str) -> bool:
+        """Whether two rows agree in all these fields."""
+        return self.distinct(*names) < self.size
+
+    def determines(self, given: Sequence[str], *names: str) -> bool:
+        """Whether rows that agree in the given fields agree in the others too."""
+        return self.distinct(*given) == self.distinct(*given, *names)
+
+    def cell(self, name: str, row: Any) -> Any:
+        return self[name].value(int(self[name].codes[row]))
+
+    def take(self, rows: Array) -> Frame:
+        """The rows that a mask or a list of numbers picks."""
+        origins = (np.arange(self.size) if self.origins is None else self.origins)[rows]
+        taken = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=taken, size=origins.size, origins=origins)
+
+    def without(self, unwanted: Array, reason: str) -> Frame:
+        if not unwanted.any():
+            return self
+        self.account.left_out[reason] += int(unwanted.sum())
+        return self.take(~unwanted)
+
+    def with_own_sources(self) -> Frame:
+        """After rows were taken: without the files that have none left."""
+        starts = [start for start, _, _ in self.places]
+        batches = np.unique(
+            np.searchsorted(starts, np.arange(self.size) if self.origins is None else self.origins, "right") - 1
+        )
+        return replace(self, sources=list({self.places[at][1].name: self.places[at][1] for at in batches}.values()))
+
+    def with_columns(self, added: Mapping[str, Column]) -> Frame:
+        named = {name: replace(column, path=column.path or (name,)) for name, column in added.items()}
+        return replace(self, columns=self.columns | named)
+
+    def error(self, problem: str, where: Array | None = None) -> InputError:
+        """About the whole log, or about the first row that a mask picks."""
+        if where is None:
+            more = f" and {len(self.sources) - 1:,} more" if len(self.sources) > 1 else ""
+            return InputError(f"{self.sources[0].name}{more}: {problem}")
+        row = int(np.argmax(where) if self.origins is None else self.origins[np.argmax(where)])
+        start, source, place = self.places[bisect.bisect_right(self.places, row, key=lambda batch: batch[0]) - 1]
+        return source.error(problem, place(row - start))

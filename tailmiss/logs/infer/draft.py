@@ -1,0 +1,75 @@
+"""A schema in the making."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tailmiss._support.wording import option
+from tailmiss.logs import names
+from tailmiss.logs.frame import FILE, Frame
+from tailmiss.logs.infer import fields
+from tailmiss.logs.options import Options
+from tailmiss.logs.schema import ROW, Names, Schema
+from tailmiss.logs.writers.writer import Writer
+
+
+@dataclass
+class Draft:
+    """Each rule sets some roles, and may reshape the frame."""
+
+    frame: Frame
+    options: Options
+    writer: Writer
+    schema: Schema
+
+    def set(self, why: str, **roles: Any) -> None:
+        reasons = {role: why for role, value in roles.items() if value != getattr(self.schema, role) or role == "step"}
+        self.schema = replace(self.schema, **roles, why=self.schema.why | reasons)
+
+    def given(self, key: str) -> Names | None:
+        """The fields that an option names, if the user gave it."""
+        text = getattr(self.options, key)
+        return None if text is None else fields.all_meant(self.frame, key, text)
+
+    def set_given(self, role: str, key: str, *, is_single: bool = False) -> bool:
+        if (found := self.given(key)) is not None:
+            self.set(f"{option(key)} says so", **{role: next(iter(found), None) if is_single else found})
+        return found is not None
+
+    def find(self, role: str, *tiers: Names, key: str = "") -> str | None:
+        """The writer's field for the role, or else the first whose name is in a tier.
+
+        With a `key`, two different fields of one tier are for the user to choose between.
+        """
+        frame = self.frame
+        if role in self.writer.roles:
+            return next(
+                (name for name in self.writer.roles[role] if name in frame.columns and frame[name].codes.any()), None
+            )
+        for tier in tiers:
+            found = fields.named(frame, tier) if role in ("text", "answer") else fields.labels(frame, tier)
+            found = sorted((name for name in found if frame[name].codes.any()), key=lambda name: len(frame[name].path))
+            found = [name for name in found if not self._numbers_entries(name)]
+            if found and key:
+                return fields.only(frame, self._different(found), f"be the {role}", key)
+            if found:
+                return next((name for name in found if role == "text" and frame.distinct(name) > 1), found[0])
+        return None
+
+    def _numbers_entries(self, name: str) -> bool:
+        """A plain id in a list numbers its entries, unless some but not all share it, or a file is that one list."""
+        frame = self.frame
+        if not (frame[name].level == frame.level > 0 and fields.leaf(frame, name) in names.PLAIN_IDS):
+            return False
+        lists, ids = frame.distinct(FILE, ROW), frame.distinct(FILE, ROW, name)
+        return not (lists < ids < frame.size or lists == frame.distinct(FILE) < ids)
+
+    def _different(self, found: list[str]) -> list[str]:
+        """Of fields that tell the same rows apart, the first. One from inside a list outranks those around it."""
+        inner = [name for name in found if self.frame[name].level == max(self.frame[each].level for each in found)]
+        kept: list[str] = []
+        for name in inner:
+            if not any(self.frame.determines([name], other) and self.frame.determines([other], name) for other in kept):
+                kept.append(name)
+        return kept

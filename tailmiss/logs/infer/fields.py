@@ -1,0 +1,70 @@
+"""Looking fields up by name. Nothing here depends on the order of rows or columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from tailmiss._support.wording import option
+from tailmiss.errors import InputError
+from tailmiss.logs import names
+from tailmiss.logs.frame import Frame
+from tailmiss.logs.schema import ENTRY, ROW
+from tailmiss.numeric.domain import show
+
+_LISTED = 20
+
+
+def own(frame: Frame) -> list[str]:
+    """The fields that the rows hold, the least nested first."""
+    return sorted((name for name in frame.columns if not name.startswith("@")), key=lambda n: (len(frame[n].path), n))
+
+
+def leaf(frame: Frame, name: str) -> str:
+    return names.leaf(frame[name].path[-1])
+
+
+def named(frame: Frame, wanted: Iterable[str]) -> list[str]:
+    """The fields with one of these names, in the names' order."""
+    leaves = {name: leaf(frame, name) for name in own(frame)}
+    return [name for each in wanted for name, found in leaves.items() if found == each]
+
+
+def labels(frame: Frame, wanted: Iterable[str]) -> list[str]:
+    """Those that hold single values."""
+    return [name for name in named(frame, wanted) if not frame[name].is_list and frame[name].codes.any()]
+
+
+def listing(fields: Iterable[str]) -> str:
+    shown = list(map(show, fields))
+    return ", ".join(shown[:_LISTED]) + ", ..." * (len(shown) > _LISTED) if shown else "none"
+
+
+def ambiguous(frame: Frame, fields: Sequence[str], what: str, key: str) -> InputError:
+    return frame.error(f"several fields could {what}: {listing(fields)}; choose one with {option(key)}")
+
+
+def only(frame: Frame, fields: Sequence[str], what: str, key: str) -> str | None:
+    """The least nested of the fields, if that is one."""
+    nearest = [name for name in fields if len(frame[name].path) == min(len(frame[each].path) for each in fields)]
+    if len(nearest) > 1:
+        raise ambiguous(frame, nearest, what, key)
+    return nearest[0] if nearest else None
+
+
+def meant(frame: Frame, key: str, text: str) -> str:
+    """The field that the user means, by its full path or its last name."""
+    if text in frame.columns or text in (ROW, ENTRY):
+        return text
+    by_path = [name for name in own(frame) if names.normal(name) == names.normal(text)]
+    by_end = [name for name in own(frame) if names.normal(frame[name].path[-1]) == names.normal(text)]
+    if found := only(frame, by_path or by_end, f"be {show(text)}", key):
+        return found
+    raise frame.error(f"{option(key, show(text))} is not a field; the fields are {listing(own(frame))}")
+
+
+def all_meant(frame: Frame, key: str, text: str) -> tuple[str, ...]:
+    """Several fields with commas between them, or none."""
+    if text.lower() == "none" and key != "prompt_key":
+        return ()
+    parts = [text] if text in frame.columns else [part.strip() for part in text.split(",")]
+    return tuple(dict.fromkeys(meant(frame, key, part) for part in parts))

@@ -1,0 +1,190 @@
+"""The rules that find the verdicts and bring them to one in each row."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from tailmiss._support.wording import option
+from tailmiss.logs import names, shapes, values
+from tailmiss.logs.frame import FILE, Frame, first_rows
+from tailmiss.logs.infer import fields, verdict
+from tailmiss.logs.infer.draft import Draft
+from tailmiss.logs.infer.verdict import NoVerdicts
+from tailmiss.logs.schema import Shape
+
+_PROMPTS = names.IDS + names.TEXTS
+_ALIGNED = {
+    "id": (names.SPECIFIC_IDS, names.GROUP_IDS, names.PLAIN_IDS),
+    "text": (names.TEXTS,),
+    "step": (names.STEPS,),
+}
+
+
+def wide_columns(draft: Draft) -> None:
+    frame, stems = draft.frame, defaultdict(list)
+    for name in fields.own(frame):
+        if (found := names.NUMBERED.fullmatch(names.normal(name))) and not frame[name].is_list:
+            stems[found[1]].append(name)
+    scored = [own for own in stems.values() if len(own) > 1 and all(frame[name].levels.size for name in own)]
+    if len(scored) == 1 and draft.options.reward_key is None and "verdict" not in draft.writer.roles:
+        draft.set("they are numbered and hold scores", wide=tuple(scored[0]))
+        draft.frame = shapes.gathered(frame, draft.schema.wide, "rewards")
+
+
+def _files_alike(frame: Frame) -> list[Frame]:
+    """The files in sets that have the same fields, the largest first."""
+    present = {name: shapes.in_files_with(frame, name)[first_rows(frame.key(FILE))] for name in fields.own(frame)}
+    sets, of_file = np.unique(np.column_stack([*present.values()]), axis=0, return_inverse=True)
+    parts = []
+    for number, has in enumerate(sets if len(sets) > 1 else ()):
+        part = frame.take((of_file.ravel() == number)[frame.key(FILE)[0]])
+        lacking = {name for name, is_there in zip(present, has, strict=True) if not is_there}
+        parts.append(
+            replace(part.with_own_sources(), columns={n: c for n, c in part.columns.items() if n not in lacking})
+        )
+    return sorted(parts, key=lambda part: (-part.size, fields.own(part)))
+
+
+def _main_fields(draft: Draft) -> dict[str, str | None]:
+    """Raises `NoVerdicts`."""
+    key = draft.options.reward_key
+    try:
+        chosen = fields.meant(draft.frame, "reward_key", key) if key else verdict.find(draft.frame, draft.writer)[0]
+    except NoVerdicts:
+        if any(source.named for source in draft.frame.sources):
+            raise
+        return {}
+    return {"verdict": chosen, **{role: draft.find(role, *tiers) for role, tiers in _ALIGNED.items()}}
+
+
+def files_that_differ(draft: Draft) -> None:
+    """Files may spell a field in their own way, and a folder may hold files that are no logs."""
+    parts = _files_alike(draft.frame) if len(draft.frame.sources) > 1 and fields.own(draft.frame) else []
+    found = [(part, roles) for part in parts if (roles := _main_fields(replace(draft, frame=part)))]
+    aliases = []
+    for part, roles in found[1:]:
+        first, usual = found[0]
+        aliases += [(own, name) for role, own in roles.items() if own and (name := usual[role]) and name != own]
+        both = f"{first.sources[0].name} and {part.sources[0].name}"
+        if draft.options.prompt_key is None and any(bool(roles[role]) != bool(usual[role]) for role in ("id", "text")):
+            raise draft.frame.error(
+                f"{both} name their prompts differently: pass {option('prompt_key')}, or read them apart"
+            )
+        if names.normal(str(roles["verdict"])) != names.normal(str(usual["verdict"])):
+            draft.frame.account.warnings.append(
+                f"{both} are judged by different fields, {usual['verdict']} and {roles['verdict']}"
+            )
+    if found:
+        draft.set("some files spell it so", aliases=tuple(dict.fromkeys(aliases)))
+        draft.frame = shapes.only_logs(shapes.renamed(draft.frame, draft.schema.aliases), str(found[0][1]["verdict"]))
+
+
+def verdicts(draft: Draft) -> None:
+    if not draft.set_given("verdict", "reward_key", is_single=True):
+        name, why = verdict.find(draft.frame, draft.writer)
+        draft.set(why, verdict=name)
+    options = draft.options
+    draft.set(
+        "it was given", correct_value=options.correct_value, combine=options.combine, group_size=options.group_size
+    )
+    draft.set("it was given", threshold=options.threshold)
+    if options.threshold is None:
+        draft.set(f"{draft.writer.name} counts so", threshold=draft.writer.threshold)
+
+
+def _are_shares(frame: Frame, value: str, size: str) -> bool:
+    hits = frame[value].scores[frame[value].codes] * frame[size].scores[frame[size].codes]
+    return bool(np.isfinite(hits).all() and (abs(hits - np.round(hits)) < 1e-6).all())
+
+
+def _shape_of_lists(draft: Draft, has_fractions: bool) -> Shape:
+    frame, value, size = draft.frame, draft.schema.verdict, draft.options.group_size
+    if fields.leaf(frame, value) != names.LISTED or not size:
+        return "rates" if fields.leaf(frame, value) in names.RATES else "rollouts"
+    if not has_fractions and 2 * (shapes.lengths(frame[value]) == size).sum() >= frame.size:
+        return "rollouts"
+    if not has_fractions:
+        frame.account.warnings.append(f"the lists were read as pass rates; for verdicts, drop {option('group_size')}")
+    return "rates"
+
+
+def _shape_of_numbers(draft: Draft, size: str | None, has_fractions: bool) -> Shape:
+    frame, options, value = draft.frame, draft.options, draft.schema.verdict
+    leaf, is_large = fields.leaf(frame, value), frame[value].levels.max(initial=0) > 1
+    identity = fields.labels(frame, _PROMPTS)
+    once_each = not (identity and frame.repeats(FILE, *fields.labels(frame, names.STEPS + names.SETS), *identity))
+    has_size = bool(size or options.group_size)
+    if leaf in names.HITS and (has_size or leaf != "c"):
+        return "counts"
+    if leaf in names.RATES:
+        return "rates" if has_size or has_fractions or leaf != "pass@1" else "rollouts"
+    if options.count_key:
+        return "rates" if has_fractions else "counts"
+    if leaf in names.SCORES:
+        return "rates" if once_each and has_fractions and size and _are_shares(frame, value, size) else "rollouts"
+    if once_each and has_fractions and (size or (has_size and identity)):
+        return "rates"
+    return (
+        "counts"
+        if (size and (is_large or once_each)) or (once_each and has_size and identity and is_large)
+        else "rollouts"
+    )
+
+
+def counts_or_rates(draft: Draft) -> None:
+    frame, options, value = draft.frame, draft.options, draft.schema.verdict
+    size = next(iter(draft.given("count_key") or ()), None) or draft.find("count", names.SIZES)
+    column = frame[value].entries[0] if frame[value].is_list else frame[value]
+    has_words = any(isinstance(cell, bool) or str(cell).lower() in values.WORDS for cell in column.objects.values())
+    is_tally = bool(size) and fields.leaf(frame, value) in names.HITS + names.RATES and options.reward_key is None
+    is_scored = options.correct_value or (options.threshold is not None and not is_tally)
+    if is_scored or has_words or "verdict" in draft.writer.roles:
+        return
+    levels = column.levels
+    has_fractions = bool(((levels > 0) & (levels < 1)).any() and levels.min() >= 0 and levels.max() <= 1)
+    shape = (
+        _shape_of_lists(draft, has_fractions) if frame[value].is_list else _shape_of_numbers(draft, size, has_fractions)
+    )
+    if shape != "rollouts":
+        draft.set("its name, its values and the field of sizes suggest so", shape=shape, count=size, threshold=None)
+        _check_counts(draft)
+
+
+def _check_counts(draft: Draft) -> None:
+    frame, options, schema = draft.frame, draft.options, draft.schema
+    if options.threshold is not None:
+        frame.account.warnings.append(f"{schema.verdict} is of several rollouts, so {option('threshold')} was not used")
+    if options.mode_key:
+        raise frame.error(f"{option('mode_key')} needs single rollouts, and {schema.verdict} holds {schema.shape}")
+    if not (schema.count or options.group_size):
+        raise frame.error(
+            f"{schema.verdict} holds {schema.shape}, and no per-rollout verdicts; if each row is a prompt, say of how "
+            f"many rollouts with {option('group_size')} or {option('count_key')}"
+        )
+    if not (options.count_key or options.group_size):
+        draft.find("count", names.SIZES, key="count_key")
+
+
+def _lists_beside(draft: Draft) -> list[str]:
+    """Lists that name each entry's prompt, step or solution."""
+    frame, sizes = draft.frame, shapes.lengths(draft.frame[draft.schema.verdict])
+    given = [name for key in ("prompt_key", "step_key", "by", "mode_key") for name in draft.given(key) or ()]
+    has_prompt = draft.options.prompt_key or fields.labels(frame, _PROMPTS)
+    wanted = names.STEPS + names.SETS + _PROMPTS
+    plural = [
+        name for name in fields.own(frame) if fields.leaf(frame, name).removesuffix("s") in wanted and not has_prompt
+    ]
+    lists = [name for name in dict.fromkeys([*given, *plural]) if name in frame.columns and frame[name].is_list]
+    return [name for name in lists if name in given or 2 * (shapes.lengths(frame[name]) == sizes).sum() > frame.size]
+
+
+def lists(draft: Draft) -> None:
+    frame, value = draft.frame, draft.schema.verdict
+    if frame[value].is_list and draft.schema.combine in (None, "none"):
+        beside = [name for name in _lists_beside(draft) if frame[name].path[0] != frame[value].path[0]]
+        draft.set("it holds lists", in_lists=True)
+        draft.set("each has an entry for every verdict", beside=tuple(beside))
+    draft.frame = shapes.with_single_verdicts(frame, draft.schema)

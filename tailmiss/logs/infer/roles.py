@@ -1,0 +1,194 @@
+"""The rules that find a row's step, policy, prompt and rollout."""
+
+from __future__ import annotations
+
+from tailmiss._support.wording import option
+from tailmiss.logs import names
+from tailmiss.logs.frame import FILE, Frame
+from tailmiss.logs.infer import fields
+from tailmiss.logs.infer.draft import Draft
+from tailmiss.logs.schema import ENTRY, ROW, Names
+from tailmiss.numeric.domain import show
+
+_BY_NAME = "its name says so"
+
+
+def _present(*found: str | None) -> Names:
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def _step_in_paths(draft: Draft) -> str | None:
+    """A bare number is a step, unless the rows call it their seed."""
+    frame = draft.frame
+    found = next((name for name in ("@step", "@epoch", "@number") if name in frame.columns), None)
+    if found == "@number":
+        numbers = frame[found].scores[frame[found].codes]
+        if any((frame[seed].scores[frame[seed].codes] == numbers).all() for seed in fields.labels(frame, ["seed"])):
+            return None
+        advice = f"if they are seeds, pass {option('step_key', 'none')}"
+        frame.account.warnings.append(f"the numbers in the paths were taken as steps; {advice}")
+    if found and not frame[found].codes.all():
+        raise frame.error(
+            f"some files have a training step and others do not: read them apart, or pass {option('step_key', 'none')}"
+        )
+    return found
+
+
+def steps(draft: Draft) -> None:
+    frame = draft.frame
+    if not draft.set_given("step", "step_key"):
+        step = draft.find("step", names.STEPS, key="step_key") or _step_in_paths(draft)
+        step = step or draft.find("step", ("epoch",), (names.SECTION,))
+        step = None if step in draft.schema.by else step
+        why = "the paths hold it" if str(step).startswith("@") else _BY_NAME
+        draft.set(why if step else "no field or path names one, so all rows are one policy's", step=_present(step))
+    step_names = draft.schema.step
+    if not step_names or "step" in draft.writer.roles:
+        return
+    others = [*fields.labels(frame, (*names.STEPS, "epoch", names.SECTION)), *frame.columns.keys() & {"@epoch"}]
+    for other in (name for name in others if len(frame[name].path) == 1 and not frame.determines(step_names, name)):
+        starts_again = frame.distinct(other, *step_names) >= 1.5 * frame.distinct(*step_names)
+        if starts_again and draft.options.step_key is None and other not in draft.schema.by:
+            draft.set(f"{step_names[-1]} starts again for each {other}", step=(other, *draft.schema.step))
+        elif not draft.options.group_size:
+            draft.set("rows that differ in it are different visits", group=(*draft.schema.group, other))
+
+
+def one_policy(draft: Draft) -> None:
+    frame, schema = draft.frame, draft.schema
+    policy = draft.find("policy", names.POLICIES)
+    if not policy or draft.options.step_key == "none" or policy in (draft.given("prompt_key") or ()):
+        return
+    stated = frame.take(frame[policy].codes > 0) if not frame[policy].codes.all() else frame
+    if not stated.determines([*schema.by, *schema.step], policy):
+        shown = ", ".join(sorted(map(show, frame[policy].distinct()[1:]))[:3])
+        advice = option("by", ",".join([*schema.by, policy])) + (
+            "" if schema.step else f" or {option('step_key', policy)}"
+        )
+        raise frame.error(f"rows differ in {policy} ({shown}), so they are not samples of one policy: pass {advice}")
+
+
+def texts(draft: Draft) -> None:
+    if text := draft.find(
+        "text", names.TEXTS, tuple(f"{name}s" for name in names.TEXTS) if draft.schema.beside else ()
+    ):
+        draft.set(_BY_NAME, text=_present(text, draft.find("answer", names.ANSWERS)))
+
+
+def _rival_id(draft: Draft, chosen: str) -> str | None:
+    """A loose name such as `group`, `uid` or `idx` may be a topic, a rollout or a sample's number."""
+    frame, at = draft.frame, [FILE, *draft.schema.step]
+    is_rollout = draft.schema.shape == "rollouts"
+    plain, task = (next(iter(fields.labels(frame, [name])), None) for name in ("id", "task"))
+    if plain and plain != chosen:
+        is_loose = len(frame[chosen].path) > 1 or fields.leaf(frame, chosen) in ("group", "uid")
+        ours, theirs, both = (frame.distinct(*at, *keys) for keys in ([chosen], [plain], [chosen, plain]))
+        is_finer = ours < theirs == both and (theirs < frame.size or (is_loose and not is_rollout))
+        return plain if is_finer or (is_loose and theirs < ours == frame.size) else None
+    is_flat = is_rollout and not draft.schema.in_lists
+    if task and is_flat and fields.leaf(frame, chosen) in names.PLAIN_IDS:
+        return task if frame.repeats(*at, chosen) and not frame.repeats(*at, chosen, task) else None
+    return None
+
+
+def _id(draft: Draft) -> Names:
+    """An id is taken within its data sets."""
+    frame = draft.frame
+    plural = tuple(f"{name}s" for name in names.IDS) if draft.schema.beside else ()
+    chosen = draft.find("id", names.SPECIFIC_IDS, plural, names.GROUP_IDS, ("id",), ("idx", "index"), key="prompt_key")
+    if not chosen:
+        return ()
+    is_generic = "id" not in draft.writer.roles
+    if is_generic and not draft.schema.text and (rival := _rival_id(draft, chosen)):
+        raise fields.ambiguous(frame, [chosen, rival], "be the id", "prompt_key")
+    tasks = [task for task in fields.labels(frame, ["task"]) if is_generic and not draft.schema.text]
+    first = draft.find("set", names.SETS)
+    more = [
+        name
+        for name in (*fields.labels(frame, names.SETS), *tasks)
+        if not frame.determines(_present(first, chosen), name)
+    ]
+    return _present(*(more if is_generic else ()), first, chosen)
+
+
+def _settle_id_and_text(draft: Draft, ids: Names) -> None:
+    """Ids are wrong in some real logs, so they are checked against the texts."""
+    frame, text = draft.frame, draft.schema.text
+    id_words, text_words = " + ".join(ids), " + ".join(text)
+    has_text = frame[text[0]].labels.codes > 0
+    known = frame if has_text.all() else frame.take(has_text)
+    if known.determines(ids, *text):
+        if 0 < 2 * known.distinct(*text) <= known.distinct(*ids) and draft.options.prompt_key is None:
+            shared = f"{known.distinct(*ids):,} values of {id_words} share {known.distinct(*text):,} texts"
+            frame.account.warnings.append(
+                f"{shared}; if equal texts are one prompt, pass {option('prompt_key', text[0])}"
+            )
+    elif draft.options.prompt_key is not None:
+        merged = f"they were merged as {option('prompt_key')} asks"
+        frame.account.warnings.append(f"one {id_words} covers different texts of {text_words}, and {merged}")
+    elif known is not frame:
+        raise frame.error(
+            f"one {id_words} covers different texts, and some texts are empty: choose with {option('prompt_key')}"
+        )
+    else:
+        overridden = f"{option('prompt_key', ','.join(ids))} overrides that"
+        frame.account.warnings.append(
+            f"one {id_words} covers different prompts, so {text_words} was used; {overridden}"
+        )
+        within_step = ids if frame.determines([*draft.schema.step, *ids], *text) else ()
+        draft.set(f"one {id_words} covers different texts", prompt=text, group=(*draft.schema.group, *within_step))
+
+
+def prompts(draft: Draft) -> None:
+    text, given = draft.schema.text, draft.given("prompt_key")
+    if given is not None and len(given) == 1 and given[0] not in text[:1]:
+        given = (
+            ()
+            if given[0] == "uid" and "group" in draft.writer.roles
+            else _present(draft.find("set", names.SETS), *given)
+        )
+    ids = _id(draft) if given is None else given
+    if not ids or ids == text[:1]:
+        why = "no id stands beside the text" if given is None else f"{option('prompt_key')} says so"
+        draft.set(why, prompt=text) if text else draft.set("no field names the prompt", prompt=(ROW,))
+        return
+    draft.set(_BY_NAME if given is None else f"{option('prompt_key')} says so", prompt=ids)
+    if text:
+        _settle_id_and_text(draft, ids)
+
+
+def groups(draft: Draft) -> None:
+    is_wanted = draft.options.prompt_key is None or "group" in draft.writer.roles
+    group = draft.find("group", names.GROUP_IDS[:3]) if is_wanted else None
+    visit = ENTRY if draft.schema.in_lists and draft.schema.shape != "rollouts" else None
+    found = [name for name in _present(group, visit) if name not in draft.schema.prompt]
+    draft.set("it tells a prompt's groups at one step apart", group=(*draft.schema.group, *found))
+
+
+def _are_copies(frame: Frame, same: Names, verdict: str) -> bool:
+    """Whether files hold the same rollouts: ids that no two prompts share, with verdicts that never disagree."""
+    is_own_id = frame.determines(same[-1:], *same) and frame.distinct(*same[:-1], verdict) > frame.distinct(*same[:-1])
+    return is_own_id and not frame.determines(same, FILE) and frame.determines(same, verdict)
+
+
+def rollouts(draft: Draft) -> None:
+    frame, schema = draft.frame, draft.schema
+    given = draft.given("rollout_key")
+    if schema.shape != "rollouts" or given == () or (schema.in_lists and not given):
+        return
+    own = given or _present(draft.find("rollout", names.ROLLOUTS))
+    if not own:
+        return
+    seed = _present(draft.find("seed", names.SEEDS))
+    scope = schema.group if "turn" in draft.writer.roles else (*schema.prompt, *schema.group, *seed)
+    same = (*scope, *own)
+    if ROW not in same and (len(frame.sources) == 1 or _are_copies(frame, (*schema.step, *same), schema.verdict)):
+        if len(frame.sources) > 1:
+            frame.account.warnings.append(
+                f"several files hold rollouts with the same {own[-1]}, which were counted once"
+            )
+    else:
+        same = (FILE, *same)
+    draft.set("rows that share these are one rollout", rollout=same)
+    if not draft.set_given("turn", "turn_key", is_single=True):
+        draft.set(_BY_NAME, turn=draft.find("turn", names.TURNS))

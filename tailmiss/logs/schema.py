@@ -1,0 +1,109 @@
+"""How a log's rows become groups."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from tailmiss._support import store
+from tailmiss.errors import InputError
+
+Shape = Literal["rollouts", "counts", "rates"]
+Combine = Literal["all", "any", "sum", "mean", "first", "last", "none"]
+Names = tuple[str, ...]
+ROW = "@row"
+"""A row's number in its file."""
+ENTRY = "@entry"
+"""A place in a list."""
+_FORMAT = "tailmiss-log-schema"
+_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schema:
+    """The reading of a log. `tailmiss.describe_log` gives one, and `schema=` takes it back.
+
+    Nested fields are written with dots. Rows that agree in `by`, `step`, `prompt` and `group` are one group.
+    """
+
+    verdict: str
+    prompt: Names = (ROW,)
+    shape: Shape = "rollouts"
+    """What a verdict is: the score of one rollout, or a group's count or rate of correct ones."""
+    in_lists: bool = False
+    """Whether a row holds a list of verdicts."""
+    beside: Names = ()
+    """Lists that have an entry for each of those."""
+    wide: Names = ()
+    """Columns that together are that list."""
+    combine: Combine | None = None
+    threshold: float | None = None
+    correct_value: str | None = None
+    count: str | None = None
+    group_size: int | None = None
+    text: Names = ()
+    """The prompt's text and its answer, by which two logs can be paired."""
+    group: Names = ()
+    step: Names = ()
+    by: Names = ()
+    rollout: Names = ()
+    """Rows of one step that agree in these are one rollout."""
+    turn: str | None = None
+    mode: str | None = None
+    unscored: str | None = None
+    writer: str = "generic"
+    aliases: tuple[tuple[str, str], ...] = ()
+    """What some files call a field, and its name here."""
+    why: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def least_correct(self) -> float:
+        return 0.5 if self.threshold is None else self.threshold
+
+    @property
+    def rule(self) -> str:
+        """What counts as correct, in words."""
+        if self.shape != "rollouts":
+            return f"{self.verdict} holds {self.shape} out of {self.count or self.group_size}"
+        score = self.verdict if self.combine in (None, "none") else f"{self.combine} of {self.verdict}"
+        return f"{score} is {self.correct_value}" if self.correct_value else f"{score} >= {self.least_correct:g}"
+
+    @property
+    def fields(self) -> list[str]:
+        """Every field that is used."""
+        singles = (self.verdict, self.count, self.turn, self.mode, self.unscored and self.unscored.partition("=")[0])
+        several = (self.prompt, self.beside, self.wide, self.text, self.group, self.step, self.by, self.rollout)
+        return list(dict.fromkeys([*filter(None, singles), *(name for names in several for name in names)]))
+
+    def rows(self) -> list[dict[str, str | None]]:
+        """Each role that is used, with its field and the reason."""
+        shown = []
+        for role, value in {"writer": self.writer, "shape": self.shape, **vars(self), "rule": self.rule}.items():
+            if role != "why" and (value not in (None, (), False) or role == "step"):
+                text = ", ".join(map(_spelled, value)) if isinstance(value, tuple) else str(value)
+                shown.append({"role": role, "field": text or None, "why": self.why.get(role, "")})
+        return shown
+
+    def __str__(self) -> str:
+        return "\n".join(f"{row['role']}: {row['field']} ({row['why']})".removesuffix(" ()") for row in self.rows())
+
+    def save(self, path: str | PathLike[str]) -> None:
+        store.write(Path(path), _FORMAT, _VERSION, asdict(self), indent=2)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Schema:
+        import msgspec
+
+        document = store.read(Path(path), _FORMAT, _VERSION)
+        if unknown := sorted(document.keys() - {"format", "version", *cls.__dataclass_fields__}):
+            raise InputError(f"{path}: a schema has no part named {unknown[0]!r}")
+        try:
+            return msgspec.convert(document, cls)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{path}: the schema is invalid: {error}") from None
+
+
+def _spelled(name: str | tuple[str, str]) -> str:
+    return name if isinstance(name, str) else " as ".join(name)

@@ -1,0 +1,124 @@
+"""Reshapes of a frame, after which a row holds one verdict: aliases, wide columns, and lists."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from tailmiss.logs import columns, values
+from tailmiss.logs.columns import Column
+from tailmiss.logs.frame import FILE, Frame, combined, counting, first_rows, ordinals
+from tailmiss.logs.schema import ENTRY, ROW, Schema
+from tailmiss.numeric.domain import Array
+
+_COMBINED: dict[str, Callable[[list[float]], float]] = {
+    "all": min,
+    "any": max,
+    "sum": sum,
+    "mean": statistics.fmean,
+    "first": itemgetter(0),
+    "last": itemgetter(-1),
+}
+
+
+def in_files_with(frame: Frame, name: str) -> Array:
+    """For each row, whether any row of its file has this field."""
+    files = frame[FILE]
+    has_it = np.zeros(files.count, dtype=bool)
+    if name in frame.columns:
+        has_it[files.codes[frame[name].codes > 0]] = True
+    return has_it[files.codes]
+
+
+def renamed(frame: Frame, aliases: Iterable[tuple[str, str]]) -> Frame:
+    """Files that lack a field get it from its alias."""
+    for alias, name in (pair for pair in aliases if pair[0] in frame.columns):
+        is_own = in_files_with(frame, name)
+        both = frame[name].filled(frame[alias], ~is_own) if name in frame.columns else frame[alias]
+        frame = frame.with_columns({name: both, alias: replace(frame[alias], codes=frame[alias].codes * is_own)})
+        frame = replace(
+            frame, columns={key: each for key, each in frame.columns.items() if key != alias or each.codes.any()}
+        )
+    return frame
+
+
+def only_logs(frame: Frame, verdict: str) -> Frame:
+    """Without the files of a folder that lack the verdict."""
+    if len(frame.sources) == 1 or (is_log := in_files_with(frame, verdict)).all() or not is_log.any():
+        return frame
+    for source in frame.take(~is_log).with_own_sources().sources:
+        frame.account.warnings.append(f"{source.name} has no verdicts, and was left out")
+    kept = frame.take(is_log).with_own_sources()
+    return replace(kept, columns={name: column for name, column in kept.columns.items() if column.codes.any()})
+
+
+def gathered(frame: Frame, wide: Sequence[str], name: str) -> Frame:
+    """Columns such as sample_1 and sample_2 as one list."""
+    if not wide:
+        return frame
+    key = combined(((frame[each].codes, frame[each].count) for each in wide), frame.size)
+    parts = [
+        list(map(frame[each].distinct().__getitem__, frame[each].codes[first_rows(key)].tolist())) for each in wide
+    ]
+    kept = replace(frame, columns={each: column for each, column in frame.columns.items() if each not in wide})
+    return kept.with_columns({name: columns.encode(list(zip(*parts, strict=True))).take(key[0])})
+
+
+def lengths(column: Column) -> Array:
+    return column.entries[1][column.codes]
+
+
+def with_row_numbers(frame: Frame) -> Frame:
+    return frame.with_columns({ROW: counting(ordinals(frame.key(FILE)))})
+
+
+def _opened_once(frame: Frame, name: str, beside: Sequence[str]) -> Frame:
+    """A row for each entry of a list. Lists in the same objects open with it."""
+    sizes = lengths(frame[name])
+    for other in beside:
+        if (differs := (lengths(frame[other]) != sizes) & (frame[other].codes > 0)).any():
+            raise frame.error(f"the lists {name} and {other} differ in length", differs)
+    kin = [key for key, column in frame.columns.items() if column.is_list and column.path[0] == frame[name].path[0]]
+    rows = np.repeat(np.arange(frame.size), sizes)
+    entry = np.arange(rows.size) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    opened = {ENTRY: counting(entry)}
+    for key in (key for key in [*kin, *beside] if key in beside or np.array_equal(lengths(frame[key]), sizes)):
+        entries, own = frame[key].entries
+        codes = frame[key].codes[rows]
+        places = (np.cumsum(own) - own)[codes] + entry * (codes > 0)
+        opened[key] = replace(entries.take(places), path=frame[key].path, level=frame.level + 1)
+    if empty := int((sizes == 0).sum()):
+        frame.account.left_out["prompts with an empty list"] += empty
+    return replace(with_row_numbers(frame).take(rows).with_columns(opened), level=frame.level + 1)
+
+
+def opened(frame: Frame, name: str, beside: Sequence[str]) -> Frame:
+    while frame[name].is_list:
+        frame = _opened_once(frame, name, [other for other in beside if frame[other].is_list or not frame.level])
+    return frame
+
+
+def _as_one_score(cell: Any, how: str) -> Any:
+    """A value that is no score is handed on, so that counting reports it with its place."""
+    if not isinstance(cell, tuple):
+        return cell
+    try:
+        scores = [score for item in cell if (score := values.score(_as_one_score(item, how), "")) is not None]
+    except values.BadValue:
+        return str(list(cell))
+    return _COMBINED[how](scores) if scores else None
+
+
+def with_single_verdicts(frame: Frame, schema: Schema) -> Frame:
+    if schema.in_lists:
+        return opened(frame, schema.verdict, schema.beside)
+    if (how := schema.combine) and how != "none" and frame[schema.verdict].is_list:
+        return frame.with_columns(
+            {schema.verdict: frame[schema.verdict].recoded(lambda cell: _as_one_score(cell, how))}
+        )
+    return frame

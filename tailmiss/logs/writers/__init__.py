@@ -1,0 +1,41 @@
+"""The trainers and harnesses that are recognised, one in each module."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+from tailmiss.errors import InputError
+from tailmiss.logs.files.batch import Batch, Row
+from tailmiss.logs.writers import code, inspect_ai, lm_eval, nemo, qwen, skyrl, tinker, trl, verifiers, verl
+from tailmiss.logs.writers.verifiers import without_subsets as without_subsets
+from tailmiss.logs.writers.writer import Writer
+
+GENERIC = Writer("generic", set())
+_MODULES = (verl, trl, code, inspect_ai, verifiers, qwen, lm_eval, skyrl, nemo, tinker)
+_WRITERS: list[Writer] = [writer for module in _MODULES for writer in module.WRITERS]
+_CHECKED_ROWS = 20
+
+
+def recognise(batch: Batch) -> Writer:
+    fitting = (writer for writer in _WRITERS if writer.needs <= batch.columns.keys())
+    return next(
+        (each for each in fitting if any(map(each.check, itertools.islice(batch.rows(), _CHECKED_ROWS)))), GENERIC
+    )
+
+
+def named(name: str) -> Writer:
+    by_name = {writer.name: writer for writer in (GENERIC, *_WRITERS)}
+    if name not in by_name:
+        raise InputError(f"the schema's writer {name!r} is none of {', '.join(by_name)}")
+    return by_name[name]
+
+
+def unpack(document: Row) -> list[Row]:
+    return next((rows for writer in _WRITERS if (rows := writer.unpack(document))), [])
+
+
+def own_files(logs: Sequence[Path]) -> list[Path]:
+    patterns = [writer.files for writer in _WRITERS if writer.files]
+    return [path for path in logs if any(pattern.fullmatch(path.name) for pattern in patterns)] or list(logs)

@@ -1,0 +1,85 @@
+"""The completions of TRL's GRPOTrainer, which stores no prompt id, no group size and no mark on evaluation rows."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+
+from tailmiss._support.wording import option
+from tailmiss.logs.files.source import Source
+from tailmiss.logs.frame import FILE, Frame, counting
+from tailmiss.logs.writers.writer import Writer
+from tailmiss.numeric.domain import Array
+
+
+def _are_balanced(advantages: Array, sizes: Array) -> bool:
+    return bool((abs(np.add.reduceat(advantages, np.cumsum(sizes) - sizes)) < 0.05).all())
+
+
+def _group_sizes(file: Frame, source: Source, group_size: int | None) -> Array:
+    """Groups are runs of one prompt, cut to the size that the runs share if the advantages bear that out."""
+    prompts = file.key("step", "prompt")[0]
+    runs = np.diff(np.flatnonzero(np.concatenate([[True], prompts[1:] != prompts[:-1], [True]])))
+    advantages = np.nan_to_num(file["advantage"].scores[file["advantage"].codes], posinf=0)
+    size = group_size or int(np.gcd.reduce(runs))
+    if (runs % size).any():
+        raise source.error(
+            f"{option('group_size', size)} does not fit: one prompt fills {runs[runs % size > 0][0]} rows in a row"
+        )
+    sizes = np.full(file.size // size, size)
+    if not group_size and (size == 1 or not _are_balanced(advantages, sizes)):
+        sizes = runs
+    if not _are_balanced(advantages, sizes):
+        problem = f"the advantages of a group do not sum to 0, so the groups may be wrong: check {option('group_size')}"
+        file.account.warnings.append(f"{source.name}: {problem}")
+    return sizes
+
+
+def _evaluated_steps(source: Source) -> set[object]:
+    """From the trainer's state, which lies in the output folder or in its checkpoints."""
+    folder = source.path.absolute().parent.parent
+    steps = set()
+    for state in (*folder.glob("trainer_state.json"), *folder.glob("checkpoint-*/trainer_state.json")):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            history = json.loads(state.read_bytes())["log_history"]
+            steps |= {entry["step"] for entry in history if any(key.startswith("eval_") for key in entry)}
+    return steps
+
+
+def _finish(frame: Frame, group_size: int | None) -> Frame:
+    """A batch that is trained on twice is logged twice, and the first file counts."""
+    if not {"step", "prompt", "advantage"} <= frame.columns.keys():
+        return frame
+    rows_of_files = np.split(np.arange(frame.size), np.flatnonzero(np.diff(frame[FILE].codes.astype(np.int64))) + 1)
+    content = frame.key(*(name for name in frame.columns if name != "step" and not name.startswith("@")))[0]
+    evaluated = _evaluated_steps(frame.sources[0])
+    is_repeat, seen, layouts, all_sizes = np.zeros(frame.size, dtype=bool), set(), {}, []
+    for source, rows in zip(frame.sources, rows_of_files, strict=True):
+        is_repeat[rows] = (batch := content[rows].tobytes()) in seen
+        seen.add(batch)
+        all_sizes.append(sizes := _group_sizes(frame.take(rows), source, group_size))
+        layouts[source.name] = (rows.size, *np.unique(sizes).tolist(), frame.cell("step", rows[0]) in evaluated)
+    usual = Counter(layouts.values()).most_common(1)[0][0]
+    if odd := [name for name, layout in layouts.items() if layout[-1] or layout[:-1] != usual[:-1] or len(layout) > 3]:
+        evidence = "the trainer evaluated at that step" if layouts[odd[0]][-1] else "its groups differ from the others"
+        frame.account.warnings.append(
+            f"{odd[0]} ({len(odd):,} such files) may hold evaluation rows, since {evidence}; leave such files out"
+        )
+    sizes = np.concatenate(all_sizes)
+    frame = frame.with_columns({"position": counting(np.repeat(np.arange(sizes.size), sizes))})
+    return frame.without(is_repeat, "rows of a batch that was logged again")
+
+
+WRITERS = (
+    Writer(
+        "TRL",
+        {"step", "prompt", "completion", "advantage"},
+        {"group": ("position",), "verdict": ("*",), "count": ()},
+        finish=_finish,
+        files=re.compile(r"completions_\d+\.parquet"),
+    ),
+)
