@@ -57,7 +57,7 @@ class Groups:
 
     @property
     def prompts(self) -> int:
-        return int(np.unique(self.prompt).size)
+        return int(np.count_nonzero(np.diff(np.sort(self.prompt)))) + bool(self.prompt.size)
 
     @property
     def logged_size(self) -> int:

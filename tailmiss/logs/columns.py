@@ -15,7 +15,7 @@ from tailmiss.numeric.domain import Array, Floats
 
 _NUMBERS = {int, float, type(None)}
 _EXACT_INTEGERS = 2**53
-SOME_OBJECTS = 512
+SOME_OBJECTS = 64
 """So many distinct values are kept of a column that need not be kept whole."""
 
 
@@ -81,6 +81,7 @@ class Column:
         """The column in which 7, 7.0 and " 7" are one value."""
         is_whole = len(self.objects) >= self.hashes.size
         is_clean = not self.numbers.size and all(values.label(text) == text for text in self.objects.values())
+        is_clean = is_clean and len(set(self.objects.values())) == len(self.objects)
         return self.recoded(values.label) if self.hashes.size and is_whole and not is_clean else self
 
     @cached_property
@@ -130,30 +131,49 @@ def _score(value: Any) -> float:
     return np.nan if score is None else score
 
 
-def _of_numbers(cells: Sequence[Any]) -> Column | None:
+def _of_numbers(cells: Sequence[Any] | Array) -> Column | None:
+    """None if float64 would round one of them."""
     try:
-        numbers = np.array(cells, dtype=np.float64)
+        numbers = cells if isinstance(cells, np.ndarray) else np.array(cells, dtype=np.float64)
     except OverflowError:
         return None
-    distinct = np.unique(numbers[~np.isnan(numbers)])
+    if numbers.dtype.kind == "i" and (span := int(numbers.max()) - int(numbers.min()) + 1) < 4 * numbers.size:
+        places, count = densely(numbers - numbers.min(), span)
+        distinct = np.empty(count)
+        distinct[places] = numbers
+    else:
+        distinct, places = np.unique(numbers.astype(np.float64, copy=False), return_inverse=True)
+        distinct = distinct[~np.isnan(distinct)]
     if distinct.size and max(-distinct[0], distinct[-1]) >= _EXACT_INTEGERS:
         return None
-    codes = (np.searchsorted(distinct, numbers) + 1) % (distinct.size + 1)  # NaN sorts last, and becomes 0.
-    return Column(narrowed(codes, distinct.size + 1), distinct, np.zeros(0, dtype=np.int64), {})
+    codes = narrowed(places, distinct.size + 1) + 1
+    codes[codes > distinct.size] = 0  # NaN sorts last.
+    return Column(codes, distinct, np.zeros(0, dtype=np.int64), {})
+
+
+def _of_texts(cells: Sequence[str]) -> Column:
+    keys = np.fromiter(map(hash, cells), np.int64, len(cells))
+    hashes, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    objects = dict(zip(hashes.tolist(), map(cells.__getitem__, firsts.tolist()), strict=True))
+    return Column(narrowed(places + 1, hashes.size), np.zeros(0), hashes, objects)
 
 
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < _EXACT_INTEGERS
 
 
-def encode(cells: Sequence[Any], kinds: set[type] | None = None) -> Column:
-    """The cells are single values or tuples, and `kinds` are their types."""
+def encode(cells: Any, kinds: set[type] | None = None) -> Column:
+    """The cells are an array of numbers, or a list of single values and tuples whose types are `kinds`."""
+    if isinstance(cells, np.ndarray):
+        return _of_numbers(cells) or encode(cells.tolist())
     kinds = set(map(type, cells)) if kinds is None else kinds
+    if kinds == {str}:
+        return _of_texts(cells)
     if kinds <= _NUMBERS and (column := _of_numbers(cells)) is not None:
         return column
     code_of = dict.fromkeys(cells, 0)
-    numbers = [] if kinds == {str} else sorted(filter(_is_number, code_of))
-    others = code_of if kinds == {str} else [v for v in code_of if v is not None and v == v and not _is_number(v)]
+    numbers = sorted(filter(_is_number, code_of))
+    others = [value for value in code_of if value is not None and value == value and not _is_number(value)]
     objects = {hash(value if isinstance(value, str) else (repr(value),)): value for value in others}
     hashes = np.sort(np.fromiter(objects, np.int64, len(objects)))
     code_of.update(zip(itertools.chain(numbers, map(objects.__getitem__, hashes.tolist())), itertools.count(1)))
@@ -161,11 +181,18 @@ def encode(cells: Sequence[Any], kinds: set[type] | None = None) -> Column:
     return Column(codes, np.array(numbers, dtype=np.float64), hashes, objects)
 
 
+def _distinct(arrays: list[Array]) -> Array:
+    """By sorting, which is several times as fast as the hashing that `np.unique` prefers."""
+    ordered = np.sort(np.concatenate(arrays))
+    distinct: Array = ordered[np.append(True, ordered[1:] != ordered[:-1])[: ordered.size]]
+    return distinct
+
+
 def joined(pieces: Iterable[tuple[int, Column]], size: int) -> Column:
     """One column from pieces and the rows at which they start. Rows that no piece covers are empty."""
     starts, parts = zip(*pieces, strict=True)
-    numbers = np.unique(np.concatenate([part.numbers for part in parts]))
-    hashes = np.unique(np.concatenate([part.hashes for part in parts]))
+    numbers = _distinct([part.numbers for part in parts])
+    hashes = _distinct([part.hashes for part in parts])
     codes = np.zeros(size, dtype=np.min_scalar_type(1 + numbers.size + hashes.size))
     objects: dict[int, Any] = {}
     for start, part in zip(starts, parts, strict=True):

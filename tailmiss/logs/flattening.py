@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from tailmiss.logs import columns, values
 from tailmiss.logs.columns import Column
 from tailmiss.logs.names import Wanted
@@ -15,6 +17,8 @@ from tailmiss.logs.values import Digest
 _DEEPEST = 6
 _WIDEST = 200
 _LONGEST = 200
+_MOST_DIGESTS = 2**16
+_digests: dict[int, Digest | None] = {}
 
 
 class _Entries(list[Any]):
@@ -61,25 +65,38 @@ def _shrunk(value: Any, is_label: bool, is_score: bool) -> Any:
     return values.digest(value) if is_label else _fingerprint(value) if value else None
 
 
+def _digested(key: int, text: str) -> Any:
+    """A prompt comes up in many batches, and is digested once. `key` is its hash."""
+    if len(text) <= _LONGEST:
+        return text
+    if len(_digests) > _MOST_DIGESTS:
+        _digests.clear()
+    return _digests.get(key) or _digests.setdefault(key, values.digest(text))
+
+
 def _column(path: tuple[str, ...], cells: Sequence[Any], kinds: set[type], wanted: Wanted) -> Column:
     is_label, is_score = wanted.as_label(path[-1]), wanted.as_score(path[-1])
-    if kinds == {str} and is_label:  # A prompt repeats, and is digested once.
+    if kinds == {str} and is_label:
         column = columns.encode(cells, kinds)
-        is_long = max(map(len, column.objects.values())) > _LONGEST
-        column = column.recoded(lambda text: _shrunk(text, True, False)) if is_long else column
-    elif kinds & {list, tuple, dict, _Entries} or (
-        str in kinds and (kinds != {str} or max(map(len, cells)) > _LONGEST)
-    ):
+        column = replace(column, objects={key: _digested(key, text) for key, text in column.objects.items()})
+    elif kinds <= {str, type(None)} and not is_label:
+        column = columns.encode(
+            [cell if cell is None or len(cell) <= _LONGEST else cell[:40] + cell[-160:] for cell in cells], kinds
+        )
+    elif kinds & {str, list, tuple, dict, _Entries}:
         column = columns.encode([_shrunk(cell, is_label, is_score) for cell in cells])
     else:
         column = columns.encode(cells, kinds)
     if is_label or is_score or _Entries in kinds:
         return replace(column, path=path)
-    return replace(column, path=path, objects=dict(itertools.islice(column.objects.items(), columns.SOME_OBJECTS // 8)))
+    return replace(column, path=path, objects=dict(itertools.islice(column.objects.items(), columns.SOME_OBJECTS)))
 
 
-def flattened(path: tuple[str, ...], cells: Sequence[Any], wanted: Wanted) -> Iterator[Column]:
+def flattened(path: tuple[str, ...], cells: Any, wanted: Wanted) -> Iterator[Column]:
     """The column itself, and those of the objects in it. A list of objects is opened if it holds scores."""
+    if isinstance(cells, np.ndarray):
+        yield replace(columns.encode(cells), path=path)
+        return
     kinds = set(map(type, cells))
     if kinds - {dict, type(None)} or (dict in kinds and wanted.as_label(path[-1])):
         yield _column(path, cells, kinds, wanted)

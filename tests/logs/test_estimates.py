@@ -41,7 +41,7 @@ def test_pass_at_k_refuses(arguments, words):
 
 def test_small_groups_are_refused_unless_dropped():
     groups = tm.read_log({"a": [1, 0, 0], "b": [0, 0]})
-    with pytest.raises(ValueError, match="--drop-small"):
+    with pytest.raises(ValueError, match="drop_small"):
         tm.passk(groups, 3)
     assert [(row["pass_at_k"], row["prompts"]) for row in tm.passk(groups, [3], drop_small=True).rows] == [(1, 1)]
 

@@ -180,7 +180,7 @@ def test_refusals_name_the_file_and_the_cause(name, content, words, write, cli):
 
 def test_an_overlong_line(write, cli, monkeypatch):
     monkeypatch.setattr(source, "MAX_LINE", 2**21)
-    assert cli("passk", write("a.jsonl", LINES + "x" * 2**22)).refused("line 7", "limit")
+    assert cli("passk", write("a.jsonl", LINES + "x" * 2**23)).refused("line 7", "limit")
 
 
 @pytest.mark.parametrize("name", [name for name in SAME if "long" not in name])

@@ -31,7 +31,8 @@ class Batch:
         return cls({key: [row.get(key) for row in rows] for key in keys}, len(rows), place)
 
     def rows(self) -> Iterator[Row]:
-        return (dict(zip(self.columns, cells, strict=True)) for cells in zip(*self.columns.values(), strict=True))
+        lists = [cells.tolist() if hasattr(cells, "tolist") else cells for cells in self.columns.values()]
+        return (dict(zip(self.columns, cells, strict=True)) for cells in zip(*lists, strict=True))
 
 
 def numbered(unit: str, numbers: Sequence[int], index: int) -> str:

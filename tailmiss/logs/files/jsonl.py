@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from tailmiss.logs.files.batch import Batch, Row
 from tailmiss.logs.files.source import Source
@@ -30,9 +31,9 @@ def _lines(block: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _place(source: Source, offset: int, row: int) -> str:
-    blocks = source.blocks(offset) if source.is_plain else source.blocks()
-    block = next(block for at, block in blocks if at == offset)
-    return f"line {source.first_line(offset) + list(_lines(block))[row][0]}"
+    block = next(block for at, block in source.blocks(offset) if at == offset)
+    index, _ = list(_lines(block))[: row + 1][-1]
+    return f"line {source.first_line(offset) + index}"
 
 
 def _value(line: bytes) -> Any:
@@ -60,30 +61,43 @@ def _rows(source: Source, offset: int, block: bytes) -> Iterator[Row]:
 
 
 @lru_cache(maxsize=16)
-def _decoder(keys: tuple[str, ...]) -> Callable[[bytes], dict[str, Sequence[Any]]]:
-    """For blocks whose rows have no other keys."""
-    renamed = {f"field{place}": key for place, key in enumerate(keys)}
-    fields = [(name, Any, None) for name in renamed]
-    record = msgspec.defstruct("Record", fields, rename=renamed, forbid_unknown_fields=True, gc=False)
+def _decoder(kinds: tuple[tuple[str, Any], ...]) -> Callable[[bytes], dict[str, Any]]:
+    """For blocks whose rows have no other keys. A key of the kind `int` or `float` is such a number in every row."""
+    renamed = {f"field{place}": key for place, (key, _) in enumerate(kinds)}
+    fields = [
+        (name, Any, None) if kind is Any else (name, kind) for name, (_, kind) in zip(renamed, kinds, strict=True)
+    ]
+    record = msgspec.defstruct("Record", fields, rename=renamed, forbid_unknown_fields=True, kw_only=True, gc=False)
     decode = msgspec.json.Decoder(record).decode_lines
 
-    def columns(block: bytes) -> dict[str, Sequence[Any]]:
+    def columns(block: bytes) -> dict[str, Any]:
         records = decode(block)
-        return {key: list(map(attrgetter(name), records)) for name, key in renamed.items()}
+        cells = {key: (map(attrgetter(name), records), kind) for name, (key, kind) in zip(renamed, kinds, strict=True)}
+        return {
+            key: list(own) if kind is Any else np.fromiter(own, kind, len(records))
+            for key, (own, kind) in cells.items()
+        }
 
     return columns
 
 
+def _kind_of(cells: Sequence[Any]) -> Any:
+    kinds = set(map(type, cells))
+    return int if kinds == {int} else float if kinds == {float} else Any
+
+
 def batches(source: Source, start: int = 0, stop: float = float("inf")) -> Iterator[Batch]:
-    keys: tuple[str, ...] = ()
+    """The kinds of the fields are taken from the first row, and widened by each block that does not fit them."""
+    kinds: dict[str, Any] = {}
     for offset, block in source.blocks(start, stop):
         place = partial(_place, source, offset)
         try:
-            keys = keys or tuple(dict(_value(block[: block.find(b"\n")])))
-            columns = _decoder(keys[:_MOST_TYPED_FIELDS])(block)
-            batch = Batch(columns, len(columns[keys[0]]), place)
-        except (ValueError, TypeError, IndexError, RecursionError, msgspec.DecodeError):
+            kinds = kinds or {key: _kind_of([cell]) for key, cell in _value(block[: block.find(b"\n")]).items()}
+            columns = _decoder(tuple(kinds.items())[:_MOST_TYPED_FIELDS])(block)
+            batch = Batch(columns, len(columns[min(kinds)]), place)
+        except (ValueError, AttributeError, LookupError, OverflowError, RecursionError, msgspec.DecodeError):
             batch = Batch.of(list(_rows(source, offset, block)), place)
-            keys = tuple(dict.fromkeys([*keys, *batch.columns]))
+            found = {key: _kind_of(cells) for key, cells in batch.columns.items()}
+            kinds = {key: found[key] if kinds.get(key) is found.get(key) else Any for key in kinds | found}
         if batch.size:
             yield batch

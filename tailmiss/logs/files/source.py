@@ -15,7 +15,7 @@ from typing import IO, Any
 from tailmiss.errors import InputError
 
 MAX_LINE = 64 * 2**20
-_BLOCK = 2**20
+_BLOCK = 2**21
 _HEAD = 2**16
 
 
@@ -87,25 +87,40 @@ class Source:
         is_old_mac = "\n" not in (head := self.head()) and "\r" in head
         return self._encoding == "utf-8" and not (is_old_mac or self.magic.startswith(b"\x1f\x8b"))
 
-    def blocks(self, start: int = 0, stop: float = float("inf")) -> Iterator[tuple[int, bytes]]:
-        """Each block with its offset, for the lines that start from `start` to before `stop`."""
-        stream: IO[Any]
-        with self._bytes() if self.is_plain else self.text() as stream:
+    def _plain_blocks(self, start: int, stop: float) -> Iterator[tuple[int, bytes, int]]:
+        """Each block's end is found first, so that its bytes are read once and never copied."""
+        with self.path.open("rb") as stream:
             offset = start and stream.seek(start - 1) + len(stream.readline())
-            while offset < stop and (first := stream.read(int(min(_BLOCK, stop - offset)))):
-                rest = first[:0] if first[-1:] in ("\n", b"\n") else stream.readline(MAX_LINE)
-                lines: Any = first + rest
-                block = lines if self.is_plain else lines.encode(errors="surrogateescape")
-                if len(rest) == MAX_LINE:
-                    line = self.first_line(offset) + block[:-1].count(b"\n")
-                    raise self.error(f"the line is longer than the limit of {MAX_LINE // 2**20} MiB", f"line {line}")
-                yield offset, block
+            while offset < stop:
+                size = stream.seek(int(min(offset + _BLOCK, stop)) - 1) - offset
+                rest = len(stream.readline(MAX_LINE))
+                stream.seek(offset)
+                if not (block := stream.read(size + rest)):
+                    return
+                yield offset, block, rest
                 offset += len(block)
+
+    def _decoded_blocks(self) -> Iterator[tuple[int, bytes, int]]:
+        with self.text() as stream:
+            offset = 0
+            while first := stream.read(_BLOCK):
+                rest = stream.readline(MAX_LINE)
+                block = (first + rest).encode(errors="surrogateescape")
+                yield offset, block, len(rest)
+                offset += len(block)
+
+    def blocks(self, start: int = 0, stop: float = float("inf")) -> Iterator[tuple[int, bytes]]:
+        """Each block with its offset. Of a plain file, only the lines that start from `start` to before `stop`."""
+        for offset, block, rest in self._plain_blocks(start, stop) if self.is_plain else self._decoded_blocks():
+            if rest == MAX_LINE:
+                line = self.first_line(offset) + block[:-1].count(b"\n")
+                raise self.error(f"the line is longer than the limit of {MAX_LINE // 2**20} MiB", f"line {line}")
+            yield offset, block
 
     def first_line(self, offset: int) -> int:
         """The number of a block's first line. Only a message needs it, and counting costs a pass."""
         lines = 1
-        for at, block in self.blocks() if offset and not self.is_plain else self.blocks(stop=offset):
+        for at, block in self.blocks(stop=offset) if offset else ():
             lines += block.count(b"\n")
             if at + len(block) >= offset:
                 break
