@@ -98,7 +98,7 @@ def flattened(path: tuple[str, ...], cells: Any, wanted: Wanted) -> Iterator[Col
         yield replace(columns.encode(cells), path=path)
         return
     kinds = set(map(type, cells))
-    if kinds - {dict, type(None)} or (dict in kinds and wanted.as_label(path[-1])):
+    if dict not in kinds or kinds - {dict, type(None)} or wanted.as_label(path[-1]):
         yield _column(path, cells, kinds, wanted)
     if not kinds & {dict, list, _Entries} or len(path) == _DEEPEST:
         return
