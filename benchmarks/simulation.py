@@ -63,6 +63,15 @@ large = {"wrong": 921_875_000, "n": 256, "steps": 1000}
 seconds, peak = cost(**large)
 report(f"GiB for 10^9 actions, N = 256, 1,000 steps ({seconds:.2f} s)", peak / 2**30, at_most=1)
 for key, value in large.items():
+    limit = {"at_most": 20} if key == "steps" else {}
     more_seconds, more_peak = cost(**large | {key: 10 * value})
-    report(f"ten times the {key.replace('wrong', 'actions')}: time", more_seconds / seconds)
+    report(f"ten times the {key.replace('wrong', 'actions')}: time", more_seconds / seconds, **limit)
     report(f"ten times the {key.replace('wrong', 'actions')}: memory", more_peak / peak)
+
+
+def command(*words):
+    return lambda: subprocess.run([sys.executable, "-m", "tailmiss", *words], check=True, capture_output=True)
+
+
+sampled, predicted = best(command("simulate", "--jobs", "1"), command("predict"), repeats=2)
+report(f"simulate / predict, whole commands ({sampled:.1f} s / {predicted:.2f} s)", sampled / predicted, at_least=10)

@@ -22,6 +22,7 @@ from tailmiss.estimates import Analysis, Groups
 from tailmiss.estimates.draws import pass_all_k, pass_at_k
 from tailmiss.logs.schema import Schema
 from tailmiss.logs.shortcuts import compare, describe_log, diagnose, passk, read_log
+from tailmiss.numeric.ascent import ascent_path
 from tailmiss.numeric.exposure import SampledMass, expected_baseline, expected_sampled_mass
 from tailmiss.numeric.mean_shift import (
     ExpectedMassShift,
@@ -35,6 +36,7 @@ from tailmiss.numeric.probability import (
     tail_miss,
     tail_miss_given_active,
 )
+from tailmiss.numeric.rules import Rule
 from tailmiss.numeric.shift import MassShift, logit_step, mass_shift, probability_shift
 from tailmiss.numeric.weights import effective_weight, focal_tail_miss, learning_rate_factor
 from tailmiss.training import focal_weight, group_advantages, policy_loss
@@ -53,12 +55,14 @@ __all__ = [
     "MassShift",
     "MissingExtraError",
     "OutputError",
+    "Rule",
     "SampledMass",
     "Schema",
     "TailmissError",
     "TailmissWarning",
     "WorkerError",
     "active_probability",
+    "ascent_path",
     "asymptotic_peak",
     "compare",
     "describe_log",

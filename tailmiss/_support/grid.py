@@ -1,8 +1,9 @@
-"""What the simulation's sweeps and the maze's have in common: runs that differ in n, gamma and seed alone."""
+"""What the simulation's sweeps and the maze's have in common: grids of runs."""
 
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,29 +12,41 @@ from tailmiss.numeric import domain
 
 Fields = dict[str, Any]
 AXES = ("n", "gamma", "seed")
+"""What the runs of one summary may differ in."""
+RULE_AXES = ("method", "lr")
+"""What those of a comparison of rules may differ in as well."""
+
+
+def _values(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def points(presets: Mapping[str, Fields], preset: str, changes: Fields, most: int) -> list[Fields]:
-    """Each run's fields, in the order of n, gamma and seed. A change that is None leaves the preset's value."""
+    """Each run's fields, in the order of method, lr, n, gamma and seed. A change of None leaves the preset's value."""
     if "seed" in changes:
         raise DomainError(f"a grid has several seeds: write seeds=[{changes['seed']}]")
     if preset not in presets:
         raise domain.invalid("preset", preset, f"one of {', '.join(presets)}")
     common = presets[preset] | {key: value for key, value in changes.items() if value is not None}
-    n, gamma, seeds = (common.pop(key, None) for key in ("n", "gamma", "seeds"))
-    if not isinstance(seeds, Iterable):
+    if not isinstance(seeds := common.pop("seeds", None), Iterable):
         seeds = range(domain.as_integer("seeds", seeds, least=1, most=most))
-    axes = [list(value) if isinstance(value, Iterable) else [value] for value in (n, gamma, seeds)]
-    if not (count := len(axes[0]) * len(axes[1]) * len(axes[2])):
-        raise DomainError("n, gamma and seeds each need at least one value")
+    axes = {key: _values(common.pop(key)) for key in (*RULE_AXES, "n", "gamma") if key in common}
+    axes["seed"] = list(seeds)
+    if not (count := math.prod(map(len, axes.values()))):
+        raise DomainError("method, lr, n, gamma and seeds each need at least one value")
     if count > most:
         raise LimitError(f"these lists make {count:,} runs, and the limit is {most:,}")
-    return [common | dict(zip(AXES, point, strict=True)) for point in itertools.product(*axes)]
+    return [common | dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
 
 
-def shared(runs: Sequence[Fields]) -> Fields:
-    """The fields other than the axes, on which all runs have to agree."""
-    common = {key: value for key, value in runs[0].items() if key not in AXES}
-    if mixed := [key for key in common if any(run[key] != common[key] for run in runs)]:
+def differing(runs: Sequence[Fields]) -> list[str]:
+    """The fields other than the axes in which the runs differ. A user's rule counts by its name."""
+    keys = dict.fromkeys(key for run in runs for key in run if key not in (*AXES, "method_values"))
+    return [key for key in keys if any(run.get(key) != runs[0].get(key) for run in runs)]
+
+
+def shared(runs: Sequence[Fields], also: Sequence[str] = ()) -> Fields:
+    """The fields other than the axes and those in `also`, on which all runs have to agree."""
+    if mixed := [key for key in differing(runs) if key not in also]:
         raise InputError(f"the runs differ in {', '.join(mixed)}, so they are not one sweep: give each its own folder")
-    return common
+    return {key: value for key, value in runs[0].items() if key not in (*AXES, *also)}

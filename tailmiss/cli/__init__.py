@@ -25,6 +25,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     verify.verify,
     figures.figures,
     simulate.simulate,
+    simulate.predict,
     describe.describe,
     passk.passk,
     diagnose.diagnose,

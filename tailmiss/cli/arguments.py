@@ -75,5 +75,10 @@ def settings(mu: str, tau: str | None, rho: str | None) -> list[curve.Setting]:
     return curve.settings(mus, taus, rhos)
 
 
+def given(**flags: object) -> list[str]:
+    """The names of the flags that have a value."""
+    return [name for name, value in flags.items() if value is not None]
+
+
 def digits(value: int | None) -> int | None:
     return None if value is None else domain.as_integer("digits", value, least=1, most=exact.MAX_DIGITS)

@@ -6,6 +6,7 @@ from tailmiss import estimates
 from tailmiss.cli import answers, arguments
 from tailmiss.cli.answers import LogPath, Output, ReadingFlags
 from tailmiss.errors import DomainError
+from tailmiss.numeric.named_rules import as_verdict_rule
 
 
 def diagnose(
@@ -14,6 +15,7 @@ def diagnose(
     n: str | None = None,
     rho: str = "0.01,0.05,0.1,0.2",
     gamma: str = "0,0.5,1,2",
+    method: str = "grpo",
     seed: int = 0,
     jobs: int | None = None,
     reading: ReadingFlags = None,
@@ -39,6 +41,8 @@ def diagnose(
         The rare solution's assumed share of the correct mass.
     gamma
         Focal exponents.
+    method
+        The advantage rule whose update is shared out over hard and easy groups, such as maxrl or pass_at_k:4.
     seed
         The seed of the forecast's interval.
     jobs
@@ -46,6 +50,7 @@ def diagnose(
     """
     sizes = None if n is None else arguments.integers("n", n, most_values=arguments.MAX_SIZES)
     rhos, gammas = arguments.floats("rho", rho), arguments.floats("gamma", gamma)
+    as_verdict_rule(method, "diagnose")  # A mistyped name is refused before a large log is read.
 
     title = f"Diagnosis of {', '.join(paths[:3])}"
     if example:
@@ -56,7 +61,8 @@ def diagnose(
         paths, title = (str(EXAMPLE_LOG),), "Diagnosis of the example log"
 
     def analyse() -> estimates.Analysis:
-        analysis = estimates.diagnose(answers.read(paths, reading, jobs), sizes, rho=rhos, gamma=gammas, seed=seed)
+        groups = answers.read(paths, reading, jobs)
+        analysis = estimates.diagnose(groups, sizes, rho=rhos, gamma=gammas, seed=seed, method=method)
         if example:
             analysis.read["notes"].append(EXAMPLE_LABEL)
         return analysis

@@ -39,7 +39,7 @@ def figures(
     """Draw figures at a venue's column width, each with its data as CSV.
 
     From the paper: fig1a, fig2, fig3, fig4, fig5, fig6, fig7.
-    Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss.
+    Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss, frontier, maze-frontier.
 
     ```
     tailmiss figures --out out
@@ -69,7 +69,7 @@ def figures(
     k
         Which pass@k fig6 and fig7 show.
     method
-        Which of grpo, dr_grpo, rloo and maxrl to show.
+        The rules that effective-weight shows, such as grpo,maxrl,pass_at_k:4.
     p
         Your own policy: the probability of each action.
     correct

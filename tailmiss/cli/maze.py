@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +15,8 @@ def maze(
     preset: Literal["smoke", "cpu", "paper"] = "cpu",
     n: str = "8",
     gamma: str = "0,0.5",
+    method: str | None = None,
+    lr: str | None = None,
     seeds: int = 1,
     k: str = "256",
     steps: int | None = None,
@@ -46,6 +47,10 @@ def maze(
         Group sizes.
     gamma
         Focal exponents.
+    method
+        Advantage rules, such as grpo,maxrl,pass_at_k:4; by default grpo.
+    lr
+        Learning rates of RL, in place of the preset's.
     seeds
         How many seeds, counted from 0.
     k
@@ -67,19 +72,31 @@ def maze(
     from tailmiss.maze.results import as_draws
 
     draws = dict.fromkeys([1, *map(as_draws, arguments.integers("k", k, most_values=64))])
-    axes = {"n": arguments.integers("n", n), "gamma": arguments.floats("gamma", gamma), "seeds": seeds}
-    settings = grid(preset, **axes, steps=steps, warmup_steps=warmup_steps, device=device)
+    settings = grid(
+        preset,
+        n=arguments.integers("n", n),
+        gamma=arguments.floats("gamma", gamma),
+        method=None if method is None else arguments.items("method", method),
+        lr=None if lr is None else arguments.floats("lr", lr),
+        seeds=seeds,
+        steps=steps,
+        warmup_steps=warmup_steps,
+        device=device,
+    )
     if preset == "paper" and device == "cpu" and steps is None:
         output.note("warning: the preset paper takes weeks on a CPU: give --device cuda")
     with output.progress_bar("maze") as progress:
         runs = sweep(settings, out, jobs=jobs, scheduler=scheduler, progress=progress)
     rows = []
     for run in runs:
-        row = {key: getattr(run.settings, key) for key in ("n", "gamma", "seed")}
+        row = {
+            key: getattr(run.settings, key) for key in ("n", "gamma", "seed", *arguments.given(method=method, lr=lr))
+        }
         for size in draws:
             exact = run.pass_at(size).tolist()
             row |= {f"warmup_pass_at_{size}": exact[0], f"pass_at_{size}": exact[-1]}
         sampled = float(run.successes[-1].mean() / run.settings.samples)
         rows.append(row | {"sampled_pass_at_1": sampled, "folder": str(out / run.settings.name)})
-    shared = {key: value for key, value in asdict(settings[0]).items() if key not in ("n", "gamma", "seed")}
+    varied = [key for key in ("method", "lr") if len({getattr(each, key) for each in settings}) > 1]
+    shared = {key: value for key, value in settings[0].as_dict().items() if key not in ("n", "gamma", "seed", *varied)}
     output.emit(format, rows, {"settings": shared})

@@ -1,41 +1,50 @@
-"""`tailmiss simulate`."""
+"""`tailmiss simulate` and `tailmiss predict`."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from tailmiss.cli import arguments, output
 from tailmiss.cli.arguments import Format
-from tailmiss.numeric import domain
+from tailmiss.cli.experiment import Experiment, ExperimentFlags
+
+if TYPE_CHECKING:
+    from tailmiss.simulation import Prediction, Run
+
+Row = dict[str, Any]
 
 
-def _triple(text: str) -> tuple[int, float, bool]:
-    if len(parts := text.split(":")) != 3:
-        raise domain.invalid("classes", text, "count:logit:correct, such as 9999:3:1")
-    count, logit, correct = parts
-    return (
-        arguments.integer("count", count),
-        arguments.floats("logit", logit)[0],
-        arguments.flags("correct", correct)[0],
-    )
+def _rows(run: Run | Prediction) -> list[Row]:
+    """The last step, or the first at each level of --at-q-pos."""
+    if not run.settings.at_q_pos:
+        return [asdict(run.final)]
+    return [
+        {"at_q_pos": level} | (asdict(record) if record else dict.fromkeys(asdict(run.final)))
+        for level, record in zip(run.settings.at_q_pos, run.reached, strict=True)
+    ]
+
+
+def _keys(run: Run | Prediction, names: Sequence[str]) -> Row:
+    return {name: getattr(run.settings, name) for name in names}
+
+
+def _extra(runs: Sequence[Run | Prediction], names: Sequence[str]) -> Row:
+    """What only JSON has room for."""
+    settings = runs[0].settings.as_dict()
+    is_shared = {name: len({getattr(run.settings, name) for run in runs}) == 1 for name in ("method", "lr")}
+    extra: Row = {"settings": {key: value for key, value in settings.items() if is_shared.get(key, key not in names)}}
+    if runs[0].settings.every:
+        extra["history"] = [_keys(run, names) | asdict(record) for run in runs for record in run.records]
+    return extra
 
 
 def simulate(
     *,
-    preset: Literal["f-grpo", "brorl"] = "f-grpo",
-    n: str | None = None,
-    gamma: str | None = None,
+    experiment: ExperimentFlags = None,
     seeds: int | None = None,
-    steps: int | None = None,
-    objective: Literal["logprob", "prob", "distinct"] | None = None,
-    optimizer: Literal["sgd", "adam", "adamw"] | None = None,
-    lr: float | None = None,
-    weight_decay: float | None = None,
-    std: bool = False,
-    classes: str | None = None,
-    every: int | None = None,
     engine: Literal["auto", "fast", "reference"] = "auto",
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -50,34 +59,13 @@ def simulate(
     tailmiss simulate --n 2,256,131072 --gamma 0,1 --seeds 2
     tailmiss simulate --every 20 --out runs
     tailmiss simulate --n 256 --classes 1e8:3:1,9e8:0:0
+    tailmiss simulate --n 256 --gamma 0 --method grpo,maxrl --at-q-pos 0.9,0.95
     ```
 
     Parameters
     ----------
-    preset
-        The published experiment that supplies every setting you leave out.
-    n
-        Group sizes.
-    gamma
-        Focal exponents.
     seeds
         How many seeds, counted from 0.
-    steps
-        Updates in a run.
-    objective
-        What is ascended. The paper prints prob, but logprob gives its picture.
-    optimizer
-        sgd is plain gradient ascent.
-    lr
-        The learning rate.
-    weight_decay
-        For adamw; by default 0.01.
-    std
-        Divide the centred rewards by their standard deviation.
-    classes
-        Your own policy, as a list of count:logit:correct.
-    every
-        Also record every so many steps. JSON has those records under `history`, and --out saves them.
     engine
         auto takes the tuned engine if the extra `fast` is installed.
     jobs
@@ -89,31 +77,47 @@ def simulate(
     format
         How to print the rows.
     """
-    from tailmiss.simulation import Policy, grid, sweep
+    from tailmiss.simulation import sweep
 
-    settings = grid(
-        preset,
-        n=None if n is None else arguments.integers("n", n),
-        gamma=None if gamma is None else arguments.floats("gamma", gamma),
-        policy=None
-        if classes is None
-        else Policy.from_classes(list(map(_triple, arguments.items("classes", classes)))),
-        seeds=seeds,
-        steps=steps,
-        objective=objective,
-        optimizer=optimizer,
-        lr=lr,
-        weight_decay=weight_decay,
-        std=std,
-        every=every,
-        engine=engine,
-    )
-    if every and out is None and format != "json":
+    experiment = experiment or Experiment()
+    settings = experiment.grid(seeds=seeds, engine=engine)
+    if experiment.every and out is None and format != "json":
         output.note("warning: the records of --every are kept only with --out or --format json")
     with output.progress_bar("simulate") as progress:
         runs = sweep(settings, out=out, jobs=jobs, scheduler=scheduler, progress=progress)
-    keys = [{key: getattr(run.settings, key) for key in ("n", "gamma", "seed")} for run in runs]
-    extra: dict[str, object] = {"settings": {k: v for k, v in runs[0].settings.as_dict().items() if k not in keys[0]}}
-    if every:
-        extra["history"] = [key | asdict(record) for key, run in zip(keys, runs, strict=True) for record in run.records]
-    output.emit(format, [key | asdict(run.final) for key, run in zip(keys, runs, strict=True)], extra)
+    names = ["n", "gamma", "seed", *arguments.given(method=experiment.method, lr=experiment.lr)]
+    output.emit(format, [_keys(run, names) | row for run in runs for row in _rows(run)], _extra(runs, names))
+
+
+def predict(*, experiment: ExperimentFlags = None, format: Format = "table") -> None:
+    """Approximate what `simulate` gives on average over seeds, without sampling.
+
+    A row whose `reliable` is no has a reason; simulate that one.
+
+    ```
+    tailmiss predict
+    tailmiss predict --n 256 --gamma 0,1 --method grpo,pass_at_k:4 --at-q-pos 0.9
+    ```
+
+    Parameters
+    ----------
+    format
+        How to print the rows.
+    """
+    from tailmiss.simulation import prediction
+
+    experiment = experiment or Experiment()
+    if experiment.every and format != "json":
+        output.note("warning: the records of --every are kept only with --format json")
+    with output.progress_bar("predict") as progress:
+        found = prediction.predict_all(experiment.grid(seeds=1), progress=progress)
+    names = ["n", "gamma", *arguments.given(method=experiment.method, lr=experiment.lr)]
+    shown = ("at_q_pos", "step", "q_pos", "m_ret")
+    rows = [
+        _keys(each, names)
+        | {key: row[key] for key in shown if key in row}
+        | {"approximate": True, "reliable": reason is None, "reason": reason}
+        for each in found
+        for row, reason in zip(_rows(each), each.reached_reasons or [each.reason], strict=True)
+    ]
+    output.emit(format, rows, _extra(found, names) | {"note": prediction.APPROXIMATION})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from tailmiss.estimates.groups import Analysis, Groups
 from tailmiss.estimates.intervals import mean_over_prompts
 from tailmiss.estimates.passk import Sizes, chosen_sizes
 from tailmiss.numeric import domain
+from tailmiss.numeric.domain import Floats
+from tailmiss.numeric.named_rules import Method, as_verdict_rule
+from tailmiss.numeric.rules import Rule
 
 Row = dict[str, Any]
 _REACH = 4
@@ -92,24 +96,42 @@ def _unsampled(groups: Groups, size: int) -> Row:
     return dict(zip(("unsampled_correct", "unsampled_low", "unsampled_high"), found, strict=True))
 
 
-def _weights(groups: Groups, gamma: float) -> Row:
-    """A group's weight is g times the sum of its GRPO advantages' sizes on 0/1 rewards."""
-    active = groups.where((groups.c > 0) & (groups.c < groups.n))
-    n, c = active.n, active.c
-    with np.errstate(under="ignore"):
-        log_focal = gamma * np.log1p(-c / n)
-        weight = np.exp(log_focal - log_focal.max()) * np.sqrt(c * (n - c) * (n - 1.0) / n)
+def _pushes(groups: Groups, rule: Rule) -> Floats:
+    """For each group, the sum of its advantages' sizes."""
+    n, c, cell = groups.cells()
+    rule.check_size(int(n.min()))
+    correct, wrong = rule.sides(c, n)
+    pushes: Floats = (c * np.abs(correct) + (n - c) * np.abs(wrong))[cell]
+    return pushes
+
+
+def _weights(groups: Groups, pushes: Floats, gamma: float) -> list[Row]:
+    """How the update is shared out. A group's weight is g times its push. There is no row if nothing is left."""
+    n, c, pushes = groups.n[pushes > 0], groups.c[pushes > 0], pushes[pushes > 0]
+    with np.errstate(under="ignore", divide="ignore"):
+        log_focal = gamma * np.log1p(-c / n) if gamma else np.zeros(n.size)
+        if not np.isfinite(log_focal).any():
+            return []
+        weight = np.exp(log_focal - log_focal.max()) * pushes
         kinds = {"hard": 3 * c <= n, "medium": (3 * c > n) & (3 * c < 2 * n), "easy": 3 * c >= 2 * n}
         shares = {name: float(weight[kind].sum() / weight.sum()) for name, kind in kinds.items()}
-        return {"gamma": gamma, "mean_weight": float(np.exp(log_focal).mean())} | shares
+        return [{"gamma": gamma, "mean_weight": float(np.exp(log_focal).mean())} | shares]
 
 
-def _sentences(groups: Groups, rows: Sequence[Row], tables: dict[str, list[Row]]) -> list[str]:
-    idle = [float(groups.n[kind].sum() / groups.n.sum()) for kind in (groups.c == 0, groups.c == groups.n)]
-    said = [
-        f"{sum(idle):.0%} of the rollouts give no gradient from correctness: {idle[0]:.0%} are in all-wrong "
-        f"groups and {idle[1]:.0%} in all-right ones."
-    ]
+def _idle_sentence(groups: Groups, pushes: Floats) -> str:
+    wrong, right, idle = (
+        float(groups.n[kind & (pushes == 0)].sum() / groups.n.sum())
+        for kind in (groups.c == 0, groups.c == groups.n, True)
+    )
+    mixed = f" The rule also leaves {idle - wrong - right:.0%} in mixed groups idle." * (idle > wrong + right + 1e-9)
+    return (
+        f"{idle:.0%} of the rollouts give no gradient from correctness: {wrong:.0%} are in all-wrong "
+        f"groups and {right:.0%} in all-right ones.{mixed}"
+    )
+
+
+def _sentences(groups: Groups, pushes: Floats, rows: Sequence[Row], tables: dict[str, list[Row]]) -> list[str]:
+    said = [_idle_sentence(groups, pushes)]
     usable = sorted((row for row in rows if row["n"] > 1), key=lambda row: row["n"])
     if groups.n.max() == 1:
         said = [
@@ -144,16 +166,24 @@ def _sentences(groups: Groups, rows: Sequence[Row], tables: dict[str, list[Row]]
 
 
 def diagnose(
-    groups: Groups, n: Sizes = None, *, rho: Any = (0.01, 0.05, 0.1, 0.2), gamma: Any = (0, 0.5, 1, 2), seed: int = 0
+    groups: Groups,
+    n: Sizes = None,
+    *,
+    rho: Any = (0.01, 0.05, 0.1, 0.2),
+    gamma: Any = (0, 0.5, 1, 2),
+    seed: int = 0,
+    method: Method = "grpo",
 ) -> Analysis:
     """For each group size, the share of active groups: measured up to the logged size, and forecast above it.
 
     The tables are `histogram`, `shares`, `tail_miss` (at assumed values of rho), `gamma` and `revisits`. If the log
-    has solution labels, rows below the logged size also have the measured unsampled-correct mass.
+    has solution labels, rows below the logged size also have the measured unsampled-correct mass. `method` is
+    the advantage rule whose update the table `gamma` shares out.
     """
     if groups.parts:
-        each = {value: diagnose(own, n, rho=rho, gamma=gamma, seed=seed) for value, own in groups.by_part().items()}
-        return parts.together(each, groups.reading)
+        of_part = partial(diagnose, n=n, rho=rho, gamma=gamma, seed=seed, method=method)
+        return parts.together({value: of_part(own) for value, own in groups.by_part().items()}, groups.reading)
+    pushes = _pushes(groups, as_verdict_rule(method, "diagnose", eps=0))
     rhos, gammas, seed = (
         _numbers("rho", rho, 1),
         _numbers("gamma", gamma, 1000),
@@ -189,7 +219,7 @@ def diagnose(
         "histogram": [dict(zip(("n", "correct", "groups"), entry, strict=True)) for entry in histogram],
         "shares": _over_time(groups),
         "tail_miss": risks,
-        "gamma": [_weights(groups, each) for each in gammas] if _shares(groups)["mixed"] else [],
+        "gamma": [row for each in gammas for row in _weights(groups, pushes, each)],
         "revisits": _revisits(groups),
     }
-    return Analysis(rows, tables, _sentences(groups, rows, tables), groups.reading)
+    return Analysis(rows, tables, _sentences(groups, pushes, rows, tables), groups.reading)

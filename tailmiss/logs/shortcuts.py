@@ -13,6 +13,7 @@ from tailmiss.estimates import Analysis, Groups
 from tailmiss.estimates.passk import Sizes
 from tailmiss.logs.options import Keywords
 from tailmiss.logs.schema import Schema
+from tailmiss.numeric.named_rules import Method
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -86,14 +87,15 @@ def diagnose(
     rho: Any = (0.01, 0.05, 0.1, 0.2),
     gamma: Any = (0, 0.5, 1, 2),
     seed: int = 0,
+    method: Method = "grpo",
     **options: Unpack[Keywords],
 ) -> Analysis:
     """For each group size, the share of active groups: measured up to the logged size, and forecast above it.
 
     `groups` is as for `passk`. The tables are `histogram`, `shares`, `tail_miss` (at assumed values of rho), `gamma`
-    and `revisits`.
+    and `revisits`. `method` is the advantage rule whose update the table `gamma` shares out.
     """
-    return estimates.diagnose(_groups(groups, options), n, rho=rho, gamma=gamma, seed=seed)
+    return estimates.diagnose(_groups(groups, options), n, rho=rho, gamma=gamma, seed=seed, method=method)
 
 
 @_with_keywords

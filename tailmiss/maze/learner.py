@@ -12,6 +12,8 @@ from tailmiss.maze.environment import Mazes
 from tailmiss.maze.model import Transformer, until_end
 from tailmiss.maze.settings import Settings
 from tailmiss.numeric.domain import Array, Floats
+from tailmiss.numeric.named_rules import as_rule
+from tailmiss.numeric.rules import LikelihoodRule
 from tailmiss.training import group_advantages, policy_loss
 
 _WARMUP, _RL, _EVALUATION = range(3)
@@ -71,14 +73,24 @@ class Learner:
         )
         self._update()
 
+    @torch.no_grad()
+    def _advantages(self, prompts: Tensor, actions: Tensor, verdicts: Array) -> Tensor:
+        """A rule that reads log-probabilities gets each rollout's mean over its tokens."""
+        method, log_probs = self.settings.method, None
+        if isinstance(as_rule(method), LikelihoodRule):
+            log_probs = self.model.log_probs(prompts, actions).sum(-1) / until_end(actions).sum(-1)
+        rewards = self._tensor(verdicts).float()
+        found: Tensor = group_advantages(rewards, gamma=self.settings.gamma, method=method, log_probs=log_probs)
+        return found
+
     def reinforce(self, step: int) -> tuple[Mazes, Array]:
         """One on-policy update, averaged over all tokens of the batch. Returns the mazes and their verdicts."""
         mazes = self._batch(_RL, step, self.settings.prompts)
         parts = list(self._rollouts(mazes, self.settings.n, _RL, step))
         tokens = sum(until_end(actions).sum() for _, actions, _ in parts)
         for prompts, actions, verdicts in parts:
-            advantages = group_advantages(self._tensor(verdicts).float(), gamma=self.settings.gamma)
-            # Inactive groups add nothing but their tokens to the mean, so they skip the forward pass.
+            advantages = self._advantages(prompts, actions, verdicts)
+            # A group without advantages adds only its tokens to the mean, so it skips the forward pass.
             if (active := (advantages != 0).any(1)).any():
                 mask = until_end(actions[active])
                 mask = mask[..., : int(mask.sum(-1).max())]

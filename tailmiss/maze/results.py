@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
+from tailmiss._support import methods
 from tailmiss._support import store as _store
 from tailmiss.errors import InputError
 from tailmiss.maze.settings import Settings
@@ -16,7 +17,8 @@ from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Array, Floats
 
 RUN_FILE = "summary.json"
-_FORMAT, _VERSION = "tailmiss-maze-run", 1
+_FORMAT, _VERSION = "tailmiss-maze-run", 2
+"""Version 2 adds `method` to the settings. A run without it is still written as version 1."""
 
 
 def as_draws(k: int) -> int:
@@ -56,14 +58,14 @@ class Run:
 
 
 def save(folder: Path, run: Run) -> None:
-    content = {"settings": asdict(run.settings), "log_mu": run.log_mu.tolist(), "successes": run.successes.tolist()}
-    _store.write(folder / RUN_FILE, _FORMAT, _VERSION, content)
+    content = {"settings": run.settings.as_dict(), "log_mu": run.log_mu.tolist(), "successes": run.successes.tolist()}
+    _store.write(folder / RUN_FILE, _FORMAT, 1 if run.settings.method == "grpo" else _VERSION, content)
 
 
 def load(folder: Path) -> Run:
     document = _store.read(path := folder / RUN_FILE, _FORMAT, _VERSION)
     try:
-        settings = Settings(**document["settings"])
+        settings = Settings(**methods.restored(document["settings"]))
         run = Run(settings, np.array(document["log_mu"], dtype=np.float64), np.array(document["successes"]))
         if (run.log_mu.shape, run.successes.shape) != ((len(run.steps), settings.held_out), (2, settings.held_out)):
             raise ValueError("its records are not those of its settings")

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from tailmiss._support import grid as _grid
+from tailmiss._support import methods
 from tailmiss._support import store as _store
 from tailmiss.numeric import domain
+from tailmiss.numeric.named_rules import Method, as_rule
+from tailmiss.numeric.rules import Rule
 
 _LEAST = {"seed": 0, "n": 2, "cells": 4, "warmup_steps": 0, "steps": 0}
 _MOST = {"n": 4096, "cells": 32, "held_out": 4096}
-_ONLY_AFTER_WARMUP = ("n", "gamma", "steps", "prompts", "lr", "samples", "held_out")
+_ONLY_AFTER_WARMUP = ("n", "gamma", "steps", "prompts", "lr", "samples", "held_out", "method", "method_values")
 _MAX_RUNS = 10_000
 
 
@@ -42,6 +45,8 @@ class Settings:
     samples: int = 256
     """Rollouts for each held-out maze, before and after RL."""
     device: str = "cpu"
+    method: Method = "grpo"
+    """The advantage rule, by its name or as a `Rule`."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -52,25 +57,34 @@ class Settings:
                 value = domain.as_float(name, value, least=0) + 0.0
             elif field.type == "bool" and value not in (True, False):
                 raise domain.invalid(name, value, "true or false")
-            else:
+            elif name != "method":
                 value = bool(value) if field.type == "bool" else str(value)
             object.__setattr__(self, name, value)
         for name in ("warmup_batch", "prompts"):
             domain.as_integer(name, getattr(self, name), least=1, most=self.training_mazes)
         if self.width % self.heads:
             raise domain.invalid("heads", self.heads, f"a divisor of width = {self.width}")
+        if isinstance(rule := as_rule(self.method), Rule):
+            rule.check_size(self.n)
+        if isinstance(self.method, str):
+            object.__setattr__(self, "method", rule.name)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings as JSON values. The usual rule is left out, as in version 1 of the stored runs."""
+        given = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "method"}
+        return given | methods.as_fields(None if self.method == "grpo" else self.method, self.n)
 
     def evaluated_steps(self) -> list[int]:
         return [*range(0, self.steps, self.every), self.steps]
 
     @property
     def name(self) -> str:
-        return f"n{self.n}-gamma{self.gamma:g}-seed{self.seed}-{_store.digest(asdict(self))[:10]}"
+        return f"n{self.n}-gamma{self.gamma:g}-seed{self.seed}-{_store.digest(self.as_dict())[:10]}"
 
     @property
     def warmup_name(self) -> str:
         """Runs that differ only in their RL share one warm-up."""
-        shared = {key: value for key, value in asdict(self).items() if key not in _ONLY_AFTER_WARMUP}
+        shared = {key: value for key, value in self.as_dict().items() if key not in _ONLY_AFTER_WARMUP}
         return f"warmup-seed{self.seed}-{_store.digest(shared)[:10]}"
 
 
@@ -88,7 +102,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def grid(preset: str, *, n: Any = 8, gamma: Any = (0, 0.5), seeds: Any = 1, **changes: Any) -> list[Settings]:
-    """A preset's settings for each `n`, `gamma` and seed. `seeds` is a count, or the seeds themselves.
+    """A preset's settings for each `method`, `lr`, `n`, `gamma` and seed. `seeds` is a count, or the seeds themselves.
 
     >>> [(s.n, s.gamma, s.cells) for s in grid("cpu", n=4)]
     [(4, 0.0, 6), (4, 0.5, 6)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,7 @@ _FORMAT, _VERSION = "tailmiss-maze-summary", 1
 
 def summarise(runs: Sequence[Run], draws: Sequence[int] = DRAWS) -> Summary:
     """Exact held-out pass@k for each k in `draws`, seed by seed. The runs may differ in n, gamma and seed alone."""
-    shared = _grid.shared([asdict(run.settings) for run in runs])
+    shared = _grid.shared([run.settings.as_dict() for run in runs])
     by_point: defaultdict[tuple[float, int, int], dict[int, list[float]]] = defaultdict(dict)
     for run in runs:
         for k in draws:

@@ -6,10 +6,12 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from tailmiss._support import methods
 from tailmiss._support.executor import run_all, worker_count
 from tailmiss._support.extras import require
 from tailmiss._support.files import prepare_folder
@@ -70,7 +72,8 @@ def sweep(
     The runs share `jobs` processes: by default one for each core, or one in all if they use a GPU.
     With a Dask `scheduler`, the workers have to see `out` at the same path.
     """
-    wanted, folder = list(settings), Path(out).absolute()
+    given, folder = list(settings), Path(out).absolute()
+    wanted = [replace(each, method=methods.as_stored(each.method, each.n) or "grpo") for each in given]
     jobs = worker_count(1 if jobs is None and any(each.device != "cpu" for each in wanted) else jobs)
     done = {each: run for each in wanted if (run := _finished(folder, each))}
     # The longest go first, so that no core is left with one of them at the end.
@@ -95,4 +98,4 @@ def sweep(
         if (z := max(map(abs, run.sampling_z()))) > _MOST_Z:
             message = f"{each.name}: sampled and exact pass@1 are {z:.1f} standard errors apart"
             warnings.warn(message, TailmissWarning, stacklevel=2)
-    return [done[each] for each in wanted]
+    return [replace(done[each], settings=own) for each, own in zip(wanted, given, strict=True)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Literal, get_args
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,15 +12,14 @@ from numpy.typing import ArrayLike
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Floats, Real
 from tailmiss.numeric.elementwise import one_by_one
+from tailmiss.numeric.named_rules import Method, as_verdict_rule, on_verdicts
+from tailmiss.numeric.rules import RewardRule, Rule, focal_factor, weighted_sides
 
-Method = Literal["grpo", "dr_grpo", "rloo", "maxrl"]
-METHODS: tuple[Method, ...] = get_args(Method)
+__all__ = ["METHODS", "Method", "effective_weight", "focal_tail_miss", "large_group_advantages", "learning_rate_factor"]
+
+METHODS = ("grpo", "dr_grpo", "rloo", "maxrl")
+"""The rules of the F-GRPO paper."""
 MAX_GROUP_SIZE = 2**32
-
-
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise domain.invalid("method", method, f"one of {', '.join(METHODS)}")
 
 
 def _gammas(gamma: ArrayLike) -> Floats:
@@ -57,9 +56,21 @@ def _binomial(n: float, hit: float, miss: float) -> tuple[Floats, Floats]:
     return np.concatenate([below[::-1], [mode], above]), weights / weights.sum()
 
 
-def _focal(correct: Floats, n: float, gamma: float) -> Floats:
-    """(1 - correct/n)^gamma for correct < n, without rounding the base next to 1."""
-    return np.exp(gamma * np.where(2 * correct < n, np.log1p(-correct / n), np.log((n - correct) / n)))
+def _centred_weight(rule: RewardRule, n: float, mu: float, gamma: float) -> float:
+    """F4. Every advantage has the factor 1 - X/n, which turns Binomial(n-1)/(1-mu) into Binomial(n-2)."""
+    if n == 1:
+        return 0.0
+    others, chances = _binomial(n - 2, mu, 1 - mu)
+    terms = chances * focal_factor(others + 1, n, gamma) / on_verdicts(rule.divisor, others + 1, n)
+    return (n - 1) / n * float(np.sum(terms))
+
+
+def _any_weight(rule: Rule, n: float, mu: float, gamma: float) -> float:
+    """F8."""
+    rule.check_size(int(n))
+    others, chances = _binomial(n - 1, mu, 1 - mu)
+    correct, wrong, _ = weighted_sides(rule, np.append(others, others[-1] + 1), int(n), gamma)
+    return float(np.sum(chances * (correct[1:] - wrong[:-1])))
 
 
 def effective_weight(
@@ -71,37 +82,25 @@ def effective_weight(
     ddof: int = 1,
     eps: float = 0.0,
 ) -> Real:
-    """The factor w(mu) by which the expected update multiplies the gradient of a prompt's mu (F4).
+    """The factor w(mu) by which the expected update multiplies the gradient of a prompt's mu (F4, F8).
 
-    Formula: the sum over k < n of Binomial(k; n-1, mu) A(k+1), divided by 1 - mu, where A(X) is a correct
-    rollout's focal-weighted advantage on 0/1 rewards when X of n are correct. `ddof` (0 or 1) picks GRPO's
-    standard deviation; `eps` is added to it, and to MaxRL's mean. Domain: integer 1 <= n <= 2^32,
-    0 <= mu <= 1 (the ends are limits) and gamma >= 0. Relative error at most 1e-12 up to n = 2^17.
+    Formula: the sum over k < n of Binomial(k; n-1, mu) (A+(k+1) - A-(k)), where A+(X) and A-(X) are a correct
+    and a wrong rollout's focal-weighted advantages on 0/1 rewards when X of n are correct. `method` is a rule's
+    name or a `Rule`. `ddof` (0 or 1) picks GRPO's standard deviation; `eps` is added to it, and to MaxRL's mean.
+    Domain: integer 1 <= n <= 2^32, 0 <= mu <= 1 (the ends are limits) and gamma >= 0. For the built-in rules the
+    relative error is at most 1e-12 up to n = 2^17, for results above 1e-140.
 
     >>> round(effective_weight(8, 0.3, method="dr_grpo"), 12)
     0.875
     >>> round(effective_weight(2**17, 0.25, 0.5), 3)  # the slope of 2 sqrt(mu)
     2.0
     """
-    check_method(method)
     ddof, eps = domain.as_integer("ddof", ddof, least=0, most=1), domain.as_float("eps", eps, least=0)
     mus = domain.as_floats("mu", mu, domain.MU_RANGE)
     domain.check_masses(mus)
 
-    def weight(n: float, mu: float, gamma: float) -> float:
-        if n == 1:
-            return 0.0
-        # Every advantage has the factor 1 - X/n, which turns Binomial(n-1)/(1-mu) into Binomial(n-2).
-        others, chances = _binomial(n - 2, mu, 1 - mu)
-        correct = others + 1
-        divisor: Real = {
-            "grpo": np.sqrt(correct * (n - correct) / (n * (n - ddof))) + eps,
-            "dr_grpo": 1.0,
-            "rloo": (n - 1) / n,
-            "maxrl": correct / n + eps,
-        }[method]
-        return (n - 1) / n * float(np.sum(chances * _focal(correct, n, gamma) / divisor))
-
+    rule = as_verdict_rule(method, "effective_weight", ddof=ddof, eps=eps)
+    weight = partial(_centred_weight, rule) if isinstance(rule, RewardRule) else partial(_any_weight, rule)
     return _tabulate(weight, n=_sizes(n), mu=mus, gamma=_gammas(gamma))
 
 
@@ -124,7 +123,7 @@ def focal_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, gamma: ArrayLik
             return 0.0
         correct, chances = _binomial(n, mu - tau, 1 - mu)
         active = (correct > 0) & (correct < n)
-        mean = min(float(np.sum(chances[active] * _focal(correct[active], n, gamma))), 1.0)
+        mean = min(float(np.sum(chances[active] * focal_factor(correct[active], n, gamma))), 1.0)
         return math.exp(n * math.log1p(-tau)) * mean
 
     return _tabulate(weighted, n=_sizes(n), mu=mus, tau=taus, gamma=_gammas(gamma))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from tailmiss.numeric.domain import Array, Floats
-from tailmiss.simulation.settings import ADAM_EPS, BETAS, STD_EPS, Settings
+from tailmiss.numeric.rules import weighted_sides
+from tailmiss.simulation.settings import ADAM_EPS, BETAS, Settings
 
 
 class ReferenceEngine:
@@ -15,30 +16,29 @@ class ReferenceEngine:
         self.start, self.correct = policy.logits[self.origin], policy.correct[self.origin]
         self.moved, self.mean, self.square = np.zeros((3, self.origin.size))
         self.step = 0
+        self.advantages = weighted_sides(settings.rule, np.arange(settings.n + 1), settings.n, settings.gamma)
 
     @staticmethod
     def memory(settings: Settings) -> int:
-        return 160 * settings.policy.actions + 64 * settings.n
+        return 160 * settings.policy.actions + 160 * settings.n
 
     def probabilities(self) -> Floats:
         logits = self.start + self.moved
         weights: Floats = np.exp(logits - logits.max())
         return weights / float(weights.sum())
 
+    @np.errstate(under="ignore")
+    def correct_mass(self) -> float:
+        return float(self.probabilities()[self.correct].sum())
+
     def gradient(self, p: Floats, draws: Array) -> Floats:
         """The gradient of the objective with respect to the logits."""
-        settings, n = self.settings, draws.size
-        focal = (1 - self.correct[draws].mean()) ** settings.gamma
-        if settings.objective == "distinct":
+        objective, n, hits = self.settings.objective, draws.size, self.correct[draws].sum()
+        positive, negative, total = (values[hits] / n for values in self.advantages)
+        if objective == "distinct":
             draws = np.unique(draws)
-        rewards = np.where(self.correct[draws], 1.0, -1.0)
-        if settings.objective != "distinct":
-            rewards -= rewards.mean()
-        if settings.std and n > 1:
-            rewards /= rewards.std(ddof=1) + STD_EPS
-        pull: Floats = np.bincount(draws, rewards, minlength=p.size) * (focal / n)
-        # Centred rewards sum to 0, so under logprob the normaliser adds nothing.
-        return pull if settings.objective == "logprob" else p * (pull - np.sum(pull * p))
+        pull: Floats = np.bincount(draws, minlength=p.size) * np.where(self.correct, positive, negative)
+        return pull - p * total if objective == "logprob" else p * (pull - np.sum(pull * p))
 
     def ascend(self, gradient: Floats) -> None:
         self.step += 1

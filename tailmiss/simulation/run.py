@@ -22,12 +22,16 @@ if TYPE_CHECKING:
 
 RECORD_BYTES = 1000
 _STEPS_PER_REPORT = 100
+_ROUGHNESS = 1e-4
+"""How far an engine's own quick figure for the correct mass may be off."""
 
 
 @dataclass(frozen=True)
 class Run:
     settings: Settings
     records: tuple[Record, ...]
+    reached: tuple[Record | None, ...] = ()
+    """For each of the settings' `at_q_pos`, the first step at or above it; None if there is none."""
 
     @property
     def final(self) -> Record:
@@ -77,6 +81,33 @@ def describe(settings: Settings) -> str:
     return f"a run with {size} on the {settings.engine} engine"
 
 
+class _Recorder:
+    """Drives an engine, one step at a time while a level of `at_q_pos` is still ahead."""
+
+    def __init__(self, settings: Settings, engine: ReferenceEngine | FastEngine) -> None:
+        self.policy, self.engine = settings.policy, engine
+        self.active_groups = 0
+        self.active: bool | None = None
+        self.ahead = sorted(settings.at_q_pos)
+        self.reached: dict[float, Record] = {}
+        self._watch()
+
+    def record(self) -> Record:
+        step, measures = self.engine.step, measure(self.policy, *self.engine.snapshot())
+        return Record(step, *measures, self.active, self.active_groups / step if step else None)
+
+    def _watch(self) -> None:
+        if self.ahead and self.engine.correct_mass() >= self.ahead[0] - _ROUGHNESS:
+            record = self.record()
+            self.reached |= {level: record for level in self.ahead if level <= record.q_pos}
+            self.ahead = [level for level in self.ahead if level > record.q_pos]
+
+    def advance(self, most: int) -> None:
+        more, self.active = self.engine.advance(1 if self.ahead else min(most, _STEPS_PER_REPORT))
+        self.active_groups += more
+        self._watch()
+
+
 def simulate(settings: Settings, *, progress: Progress = silent) -> Run:
     """Train one softmax policy on groups drawn from it. The result depends on `settings` alone.
 
@@ -87,12 +118,11 @@ def simulate(settings: Settings, *, progress: Progress = silent) -> Run:
     settings = replace(settings, engine=choose_engine(settings.engine))
     check_memory(memory_needed(settings), describe(settings))
     engine = _engine_class(settings)(settings, np.random.default_rng([settings.seed, settings.n]))
-    records, count, active = [], 0, None
+    recorder = _Recorder(settings, engine)
+    records = []
     for step in settings.recorded_steps():
         while engine.step < step:
-            more, active = engine.advance(min(step - engine.step, _STEPS_PER_REPORT))
-            count += more
+            recorder.advance(step - engine.step)
             progress(engine.step, settings.steps)
-        measures = measure(settings.policy, *engine.snapshot())
-        records.append(Record(step, *measures, active, count / step if step else None))
-    return Run(settings, tuple(records))
+        records.append(recorder.record())
+    return Run(settings, tuple(records), tuple(map(recorder.reached.get, settings.at_q_pos)))

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
+from tailmiss._support import methods
 from tailmiss.errors import DomainError
-from tailmiss.numeric import domain
+from tailmiss.numeric import domain, named_rules
+from tailmiss.numeric.named_rules import Method
+from tailmiss.numeric.rules import Rule
 from tailmiss.simulation.policy import PAPER_POLICY, Policy
 
 Objective = Literal["logprob", "prob", "distinct"]
@@ -17,8 +20,16 @@ BETAS = (0.9, 0.999)
 ADAM_EPS = 1e-8
 STD_EPS = 1e-6
 _USUAL_DECAY = {"sgd": 0.0, "adam": 0.0, "adamw": 0.01}
+LATER_FIELDS = ("method", "at_q_pos")
+"""What version 1 of a stored run does not have. Its digest leaves them out."""
 MAX_GROUP_SIZE = 2**24
 """Up to here float32 counts draws exactly."""
+
+
+def _levels(given: Any) -> tuple[float, ...]:
+    levels = domain.as_floats("at_q_pos", given, "0 < at_q_pos < 1").ravel()
+    domain.require((levels > 0) & (levels < 1), "at_q_pos", levels, "0 < at_q_pos < 1")
+    return tuple(levels.tolist())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +51,10 @@ class Settings:
     """Record at step 0 and at each multiple of this, as well as at the last step."""
     engine: EngineName = "auto"
     policy: Policy = PAPER_POLICY
+    method: Method | None = None
+    """An advantage rule on the verdicts. None is the paper's: rewards of +1 and -1, less their mean."""
+    at_q_pos: tuple[float, ...] = ()
+    """Also record the first step at which the correct mass reaches each of these."""
 
     def __post_init__(self) -> None:
         for name, choices in (("objective", Objective), ("optimizer", Optimizer), ("engine", EngineName)):
@@ -63,12 +78,35 @@ class Settings:
             # The usual value stays None, so that it follows a change of optimizer.
             "weight_decay": None if decay == _USUAL_DECAY[self.optimizer] else decay,
             "std": bool(self.std),
+            "at_q_pos": _levels(self.at_q_pos),
             "every": None if self.every is None else domain.as_integer("every", self.every, least=1),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         if self.lr > 1e12 or self.decay >= 1:
             raise domain.invalid("lr", self.lr, "lr <= 1e12, and lr * weight_decay < 1")
+        self._check_method()
+
+    def _check_method(self) -> None:
+        if self.method is None:
+            return
+        if self.std or self.objective == "distinct":
+            other = "std" if self.std else "the objective distinct"
+            raise DomainError(f"method and {other} each set the advantages: give one of them")
+        self.rule.check_size(self.n)
+        if isinstance(self.method, str):
+            object.__setattr__(self, "method", self.rule.name)
+
+    @property
+    def rule(self) -> Rule:
+        """What gives a draw its advantage. A reward of +1 or -1 is twice its verdict, less 1."""
+        if self.method is not None:
+            return named_rules.as_verdict_rule(self.method, "the simulation", eps=STD_EPS)
+        if self.objective == "distinct":
+            return named_rules.as_verdict_rule("w_reinforce:1", "the simulation")
+        if self.std:
+            return named_rules.grpo(ddof=1, eps=STD_EPS / 2)
+        return named_rules.centred("centred", lambda n, norm: 0.5)
 
     @property
     def _weight_decay(self) -> float:
@@ -83,9 +121,11 @@ class Settings:
         return [*(range(0, self.steps, self.every) if self.every else ()), self.steps]
 
     def as_dict(self) -> dict[str, Any]:
-        """The settings as JSON values, with the policy by its digest."""
-        given = {field.name: getattr(self, field.name) for field in fields(self)}
-        return given | {"weight_decay": self._weight_decay, "policy": self.policy.digest}
+        """The settings as JSON values, with the policy by its digest. The `LATER_FIELDS` are there only if set."""
+        given = {field.name: getattr(self, field.name) for field in fields(self) if field.name not in LATER_FIELDS}
+        given |= {"weight_decay": self._weight_decay, "policy": self.policy.digest}
+        levels = {"at_q_pos": list(self.at_q_pos)} if self.at_q_pos else {}
+        return given | methods.as_fields(self.method, self.n) | levels
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -7,14 +7,16 @@ from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 
+from tailmiss._support import methods
 from tailmiss._support import store as _store
 from tailmiss.errors import InputError, TailmissWarning
 from tailmiss.simulation.metrics import Record
 from tailmiss.simulation.policy import Policy
 from tailmiss.simulation.run import Run
-from tailmiss.simulation.settings import Settings
+from tailmiss.simulation.settings import LATER_FIELDS, Settings
 
 _RUN, _POLICY, _VERSION = "tailmiss-simulation-run", "tailmiss-simulation-policy", 1
+_WITH_LATER_FIELDS = 2
 _INLINE_CLASSES = 64
 
 
@@ -30,15 +32,18 @@ def save(folder: Path, run: Run) -> None:
         "settings": run.settings.as_dict(),
         "records": [asdict(record) for record in run.records],
     }
+    if run.reached:
+        content["reached"] = [record and asdict(record) for record in run.reached]
     if policy.counts.size <= _INLINE_CLASSES:
         content["classes"] = policy.classes()
     elif not (shared := folder / f"policy-{policy.digest}.json").exists():
         _store.write(shared, _POLICY, _VERSION, {"classes": policy.classes()})
-    _store.write(_run_path(folder, run.settings), _RUN, _VERSION, content)
+    version = _WITH_LATER_FIELDS if any(getattr(run.settings, name) for name in LATER_FIELDS) else _VERSION
+    _store.write(_run_path(folder, run.settings), _RUN, version, content)
 
 
 def _read(path: Path, policies: dict[str, Policy]) -> Run:
-    document = _store.read(path, _RUN, _VERSION)
+    document = _store.read(path, _RUN, _WITH_LATER_FIELDS)
     try:
         if (name := document["settings"]["policy"]) not in policies:
             source = (
@@ -47,9 +52,10 @@ def _read(path: Path, policies: dict[str, Policy]) -> Run:
                 else _store.read(path.with_name(f"policy-{name}.json"), _POLICY, _VERSION)
             )
             policies[name] = Policy.from_classes(source["classes"])
-        settings = Settings(**document["settings"] | {"policy": policies[name]})
+        settings = Settings(**methods.restored(document["settings"] | {"policy": policies[name]}))
         records = tuple(Record(**record) for record in document["records"])
-        if [record.step for record in records] != settings.recorded_steps():
+        reached = tuple(record and Record(**record) for record in document.get("reached", ()))
+        if [record.step for record in records] != settings.recorded_steps() or len(reached) != len(settings.at_q_pos):
             raise ValueError("its records are not those of its settings")
         shares = (share for r in records for share in (r.q_pos, r.m_ret, r.improved, r.worst_drop, r.active_share or 0))
         if not (all(0 <= share <= 1 for share in shares) and all(0 <= record.entropy < 100 for record in records)):
@@ -58,7 +64,7 @@ def _read(path: Path, policies: dict[str, Policy]) -> Run:
         raise
     except (KeyError, TypeError, ValueError) as error:
         raise _store.DamagedError(f"{str(path)!r} is damaged: {type(error).__name__}: {error}") from error
-    return Run(settings, records)
+    return Run(settings, records, reached)
 
 
 def find(folder: Path, settings: Settings) -> Run | None:

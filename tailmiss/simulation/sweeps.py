@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tailmiss._support import grid as _grid
+from tailmiss._support import methods
 from tailmiss._support.executor import run_all, worker_count
 from tailmiss._support.files import prepare_folder
 from tailmiss._support.progress import Progress, silent
@@ -23,9 +24,9 @@ MAX_RUNS = 100_000
 
 
 def grid(preset: str = "f-grpo", **changes: Any) -> list[Settings]:
-    """The settings for each `n`, `gamma` and seed, in that order. `seeds` is a count, or the seeds themselves.
+    """The settings for each `method`, `lr`, `n`, `gamma` and seed, in that order.
 
-    What `changes` leaves out, or gives as None, comes from the preset.
+    `seeds` is a count, or the seeds themselves. What `changes` leaves out, or gives as None, comes from the preset.
 
     >>> [(s.n, s.gamma, s.seed) for s in grid(n=[2, 8], gamma=1, seeds=2)]
     [(2, 1.0, 0), (2, 1.0, 1), (8, 1.0, 0), (8, 1.0, 1)]
@@ -48,7 +49,8 @@ def sweep(
     """
     given, jobs, folder = list(settings), worker_count(jobs), None if out is None else Path(out)
     engines = {name: runs.choose_engine(name) for name in {each.engine for each in given}}
-    wanted = [replace(each, engine=engines[each.engine]) for each in given]
+    given = [replace(each, engine=engines[each.engine]) for each in given]
+    wanted = [replace(each, method=methods.as_stored(each.method, each.n)) for each in given]
     runs.check_memory(runs.RECORD_BYTES * sum(map(runs.record_count, wanted)), "the records of this sweep")
     largest = max(wanted, key=runs.memory_needed, default=None)
     task_bytes = runs.memory_needed(largest) if largest else 1
@@ -71,4 +73,4 @@ def sweep(
                 store.save(folder, run)
             done[tasks[place]], finished = run, finished + run.settings.steps
             progress(finished, total or 1)
-    return [done[each] for each in wanted]
+    return [replace(done[each], settings=own) for each, own in zip(wanted, given, strict=True)]

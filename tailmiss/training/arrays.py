@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,26 @@ def as_tensor(name: str, value: object, like: Tensor = None) -> Tensor:
     return namespace(like).asarray(array)
 
 
+def is_traced(array: object) -> bool:
+    return library(array) == "jax" and isinstance(array, sys.modules["jax"].core.Tracer)
+
+
+def on_host(function: Callable[..., Tensor], like: Tensor, *others: Tensor) -> Tensor:
+    """A NumPy function of arrays from any library, with a result of the first one's shape, dtype and device."""
+    if library(like) == "torch":
+        found = function(*(each.cpu().numpy() for each in (like, *others)))
+        return like.new_tensor(found)
+
+    def in_numpy(*given: Tensor) -> Tensor:
+        return np.asarray(function(*map(np.asarray, given)), like.dtype)
+
+    if not any(map(is_traced, (like, *others))):
+        return namespace(like).asarray(in_numpy(like, *others))
+    jax = sys.modules["jax"]
+    result = jax.ShapeDtypeStruct(like.shape, like.dtype)
+    return jax.pure_callback(in_numpy, result, like, *others, vmap_method="sequential")
+
+
 def as_floating(array: Tensor) -> Tensor:
     """Integers and booleans in the library's default floating type."""
     return array if namespace(array).isdtype(array.dtype, "real floating") else array * 1.0
@@ -89,7 +110,7 @@ def setting(name: str, value: Any, *, least: float = -math.inf) -> float:
     """One finite number, at least `least`."""
     if type(value) in (int, float) and least <= value and -math.inf < value < math.inf:
         return float(value)
-    if library(value) == "jax" and isinstance(value, sys.modules["jax"].core.Tracer):
+    if is_traced(value):
         raise DomainError(f"{name} is traced by JAX: make it a static argument, or close over it")
     return domain.as_float(name, value, least=least)
 

@@ -11,10 +11,28 @@ import numpy as np
 
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain
-from tailmiss.training.arrays import Tensor, as_tensor, check_shape, library, namespace
+from tailmiss.training.arrays import Tensor, as_tensor, check_shape, is_traced, library, namespace, on_host
+
+
+def _ranks(values: Tensor, codes: Tensor) -> Tensor:
+    """How many values with the same code are greater."""
+    flat, codes = values.ravel(), codes.ravel()
+    order = np.lexsort((-flat, codes))
+    flat, codes, places = flat[order], codes[order], np.arange(order.size)
+    opens_group = np.append(True, codes[1:] != codes[:-1])
+    opens_tie = opens_group | np.append(True, flat[1:] != flat[:-1])
+    ranks = np.empty(order.size)
+    ranks[order] = np.maximum.accumulate(places * opens_tie) - np.maximum.accumulate(places * opens_group)
+    return ranks.reshape(values.shape)
 
 
 class LastAxis:
+    def rank(self, values: Tensor) -> Tensor:
+        return on_host(lambda found: _ranks(found, np.arange(found.size) // found.shape[-1]), values)
+
+    def smallest(self, like: Tensor) -> int | None:
+        return int(like.shape[-1])
+
     def sum(self, values: Tensor) -> Tensor:
         return namespace(values).sum(values, axis=-1, keepdims=True)
 
@@ -80,6 +98,14 @@ class Labelled:
             each = np.full(self.size, -np.inf, flat.dtype)
             np.maximum.at(each, self.codes, flat)
         return each[self.codes].reshape(values.shape)
+
+    def rank(self, values: Tensor) -> Tensor:
+        return on_host(_ranks, values, self.codes)
+
+    def smallest(self, like: Tensor) -> int | None:
+        """The size of the smallest group, or None while JAX traces it."""
+        sizes = self.sum(namespace(like).ones_like(like))
+        return None if is_traced(sizes) else int(sizes.min())
 
     def sum(self, values: Tensor) -> Tensor:
         return self._reduce(values, "sum")

@@ -7,10 +7,11 @@ import pytest
 import torch
 from scipy import stats
 
+from tailmiss import Rule, group_advantages
 from tailmiss.simulation import Policy, Settings, grid, simulate, summary, sweep
 from tailmiss.simulation.fast import sampler, update
 from tailmiss.simulation.fast.engine import FastEngine
-from tailmiss.simulation.fast.layout import DRAWS
+from tailmiss.simulation.fast.layout import DRAWS, LARGE
 from tailmiss.simulation.metrics import measure
 from tailmiss.simulation.reference import ReferenceEngine
 
@@ -23,10 +24,16 @@ CASES = [
     )
     if not (std and objective == "distinct")
 ]
+OWN = Rule("own", correct=lambda x, n: np.sqrt(n / x), wrong=lambda x, n: -0.25)
+CASES += [
+    Settings(policy=SMALL, objective=objective, optimizer=optimizer, method=method, gamma=0.5, n=16, lr=0.05)
+    for method in ("pass_at_k:3", "nsr", "ngrpo", OWN)
+    for objective, optimizer in [("logprob", "sgd"), ("logprob", "adam"), ("prob", "adam")]
+]
 
 
 def label(s):
-    return f"{s.objective}-{s.optimizer}-{s.n}"
+    return f"{s.objective}-{s.optimizer}-{s.n}-{getattr(s.method, 'name', s.method)}"
 
 
 @pytest.mark.parametrize("settings", CASES, ids=label)
@@ -43,7 +50,9 @@ def test_the_reference_against_autograd(settings):
         focal = (1 - correct[draws].double().mean()) ** settings.gamma
         used = np.unique(draws) if settings.objective == "distinct" else draws
         rewards = 2 * correct[used].double() - 1
-        if settings.objective != "distinct":
+        if settings.method:
+            rewards = group_advantages(rewards, method=settings.method)
+        elif settings.objective != "distinct":
             rewards = (rewards - rewards.mean()) / (rewards.std() + 1e-6 if settings.std else 1)
         values = logits.log_softmax(0) if settings.objective == "logprob" else logits.softmax(0)
         optimizer.zero_grad()
@@ -84,11 +93,11 @@ def test_the_tuned_engine_against_the_reference_on_the_same_draws(settings):
     assert measure(SMALL, origin, counts, moved) == pytest.approx(measure(SMALL, *plain.snapshot()), rel=1e-4, abs=1e-7)
 
 
-@pytest.mark.parametrize("objective", ["prob", "distinct"])
+@pytest.mark.parametrize("changes", [{"objective": "prob"}, {"objective": "distinct"}, {"method": "nsr"}], ids=str)
 @pytest.mark.parametrize("gap", [6, 12, 19])
-def test_an_action_with_nearly_all_the_mass(objective, gap):
+def test_an_action_with_nearly_all_the_mass(changes, gap):
     policy = Policy.from_classes([(1, 0.0, True), (1, gap, False)])
-    settings, rng = Settings(policy=policy, objective=objective, n=300), np.random.default_rng(0)
+    settings, rng = Settings(policy=policy, n=300, **changes), np.random.default_rng(0)
     fast, plain = FastEngine(settings, rng), ReferenceEngine(settings, rng)
     for step in range(1, 501):
         total, (slots, actions) = sampler.draw(fast.state, settings.n, rng), actions_of_slots(fast, policy)
@@ -202,3 +211,36 @@ def test_arrays_and_classes_are_one_policy():
     assert (
         Policy.from_arrays(SMALL.logits.repeat(SMALL.counts)[order], SMALL.correct.repeat(SMALL.counts)[order]) == SMALL
     )
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "sgd"])
+def test_sleeping_blocks_against_the_reference_on_the_same_draws(optimizer):
+    """Most blocks of this large state go for hundreds of steps without a draw, and then get several."""
+    logits = np.concatenate([np.linspace(4, 5, 2000), np.linspace(-3, -2, LARGE)])
+    policy = Policy.from_arrays(logits, np.arange(logits.size) % 2)
+    settings, rng = Settings(policy=policy, n=64, optimizer=optimizer, steps=700), np.random.default_rng(1)
+    fast, plain = FastEngine(settings, rng), ReferenceEngine(settings, rng)
+    slots, woken, hits, expected_hits = fast.live_slots(), 0, 0, 0
+    places = fast.places(slots, DRAWS)
+    for step in range(1, 701):
+        total, p = sampler.draw(fast.state, settings.n, rng), plain.probabilities()
+        draws = np.flatnonzero(counts := fast.state.slots[places])
+        draws = draws.repeat(counts[draws].astype(int))
+        woken += np.sum(fast.state.last_updated[draws // 64] < step - 1)
+        hits, expected_hits = hits + np.sum(plain.start[draws] < 0), expected_hits + 64 * p[plain.start < 0].sum()
+        plain.ascend(plain.gradient(p, draws))
+        update.update(fast.state, fast.rule, step, total)
+    assert woken > 100
+    assert abs(hits - expected_hits) < 5 * math.sqrt(expected_hits)
+    np.testing.assert_allclose(fast.snapshot()[2], plain.moved, atol=1e-4 * np.abs(plain.moved).max())
+
+
+@pytest.mark.parametrize("engine", ["fast", "reference"])
+def test_the_first_step_at_a_level(engine):
+    settings = Settings(policy=SMALL, n=4, steps=150, lr=0.03, engine=engine)
+    records = simulate(replace(settings, every=1)).records
+    levels = (0.7, 0.1, 0.62, 0.99999)
+    run = simulate(replace(settings, at_q_pos=levels))
+    assert run.reached == tuple(next((r for r in records if r.q_pos >= level), None) for level in levels)
+    assert [record is None for record in run.reached] == [False, False, False, True]
+    assert run.final == records[-1]

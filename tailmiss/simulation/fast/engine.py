@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from tailmiss.numeric.domain import Array, Floats
+from tailmiss.numeric.rules import weighted_sides
 from tailmiss.simulation.fast import update
-from tailmiss.simulation.fast.layout import BLOCK, CORRECT, FIELDS, MOVED, START, State
+from tailmiss.simulation.fast.layout import BLOCK, CORRECT, FIELDS, MOVED, START, WEIGHT, State
 from tailmiss.simulation.settings import Settings
 
 _WORK_PER_CALL = 2 * 10**8
@@ -17,6 +18,22 @@ def _capacity(settings: Settings) -> int:
     """The most slots that a run can use."""
     policy = settings.policy
     return policy.counts.size + min(policy.actions, settings.n * settings.steps) + 2 * BLOCK
+
+
+def _recipe(settings: Settings, top: float) -> update.Recipe:
+    n, is_logprob = settings.n, settings.objective == "logprob"
+    advantages = np.array(weighted_sides(settings.rule, np.arange(n + 1), n, settings.gamma)) / n
+    return update.Recipe(
+        n=n,
+        advantages=advantages,
+        logprob=is_logprob,
+        distinct=settings.objective == "distinct",
+        adam=settings.optimizer != "sgd",
+        lr=settings.lr,
+        decay=settings.decay,
+        top=top,
+        only_draws_move=is_logprob and not settings.decay and not advantages[2].any(),
+    )
 
 
 class FastEngine:
@@ -34,19 +51,19 @@ class FastEngine:
             mass=np.zeros(pools.size + blocks),
             drawn=np.zeros(blocks, bool),
             shift=np.zeros(1),
+            last_drawn=np.zeros(blocks, np.int32),
+            last_updated=np.zeros(blocks, np.int32),
         )
         classes, slots, top = np.concatenate([pools, singles]), self.live_slots(), float(policy.logits.max())
         self.state.origin[slots] = classes
         self.state.slots[self.places(slots, START)] = policy.logits[classes] - top
         self.state.slots[self.places(slots, CORRECT)] = policy.correct[classes]
         update.reweigh(self.state)
-        kinds = settings.objective == "logprob", settings.objective == "distinct", settings.std
-        adam = settings.optimizer != "sgd"
-        self.rule = update.Rule(settings.n, settings.gamma, *kinds, adam, settings.lr, settings.decay, top)
+        self.rule = _recipe(settings, top)
 
     @staticmethod
     def memory(settings: Settings) -> int:
-        return 140 * _capacity(settings)
+        return 140 * _capacity(settings) + 100 * settings.n
 
     def live_slots(self) -> Array:
         return np.concatenate([np.arange(self.state.pooled.size), np.arange(self.first_single, self.state.used[0])])
@@ -63,6 +80,13 @@ class FastEngine:
             more, active = update.advance(self.state, self.rule, self.step, stride, self.rng)
             count, self.step = count + more, self.step + stride
         return count, active
+
+    def correct_mass(self) -> float:
+        state, pools = self.state, self.state.pooled.size
+        blocks = state.slots.reshape(-1, FIELDS, BLOCK)[self.first_single // BLOCK : -(-state.used[0] // BLOCK)]
+        in_singles = np.einsum("ij,ij->i", blocks[:, int(WEIGHT) // BLOCK], blocks[:, int(CORRECT) // BLOCK])
+        in_pools = state.mass[:pools] @ state.slots[self.places(np.arange(pools), CORRECT)]
+        return float((in_pools + in_singles.sum(dtype=np.float64)) / state.mass[: pools + len(blocks)].sum())
 
     def snapshot(self) -> tuple[Array, Floats, Floats]:
         slots = self.live_slots()

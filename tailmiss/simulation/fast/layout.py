@@ -3,7 +3,8 @@
 A *slot* holds one state in float32. The first slots are *pools*: each stands for all the actions of a class that
 were never drawn, which share one state exactly. The others, *singles*, stand for one action. A draw from a pool
 copies the pool's state to a new single. Slots come in blocks of 64, and a block's fields lie side by side, so
-that a loop over a block is vectorised and stays in the cache.
+that a loop over a block is vectorised and stays in the cache. In a large state, a block whose momentum has died
+away *sleeps*: nothing in it moves, so it is left alone until its next draw.
 """
 
 from __future__ import annotations
@@ -30,6 +31,8 @@ BLOCK = 64
 FIELDS = 7
 MOVED, START, MEAN, SQUARE, WEIGHT, DRAWS, CORRECT = (np.uint64(BLOCK * field) for field in range(FIELDS))
 """The logit's change and its start; Adam's moments; exp(logit - shift); this group's count; 1 or 0."""
+LARGE = 2**17
+"""From so many slots on, the state outgrows the processor's cache, and a step avoids visiting all of it."""
 
 
 class State(NamedTuple):
@@ -46,6 +49,10 @@ class State(NamedTuple):
     """Whether a block holds a draw of this group."""
     shift: Array
     """One number, which keeps the weights near the probabilities."""
+    last_drawn: Array
+    """For each block, the last step with a draw in it."""
+    last_updated: Array
+    """For each block, the last step that it did not sleep through; 0 if it is new."""
 
 
 def kernel(function: _Function) -> _Function:
@@ -72,3 +79,17 @@ def slot_start(slot: int) -> Any:
 @kernel
 def blocks_for(slots: int) -> int:
     return (slots + BLOCK - 1) // BLOCK
+
+
+@kernel
+def chunk_sums(mass: Array) -> Array:
+    """The sum of each 64 entries in turn. Four running sums overlap in the processor."""
+    sums, whole = np.empty(blocks_for(mass.size)), mass.size // BLOCK
+    for chunk in range(whole):
+        a = b = c = d = 0.0
+        for quarter in range(BLOCK // 4):
+            at = u64(chunk * BLOCK + 4 * quarter)
+            a, b, c, d = a + mass[at], b + mass[at + u64(1)], c + mass[at + u64(2)], d + mass[at + u64(3)]
+        sums[chunk] = (a + b) + (c + d)
+    sums[whole:] = mass[whole * BLOCK :].sum()
+    return sums

@@ -17,10 +17,12 @@ from tailmiss.simulation.fast.layout import (
     BLOCK,
     DRAWS,
     FIELDS,
+    LARGE,
     WEIGHT,
     State,
     block_start,
     blocks_for,
+    chunk_sums,
     f32,
     kernel,
     slot_start,
@@ -142,11 +144,34 @@ def _split(state: State, pool: int, draws: int, rng: np.random.Generator) -> Non
 
 
 @kernel
-def draw(state: State, n: int, rng: np.random.Generator) -> float:
-    """Put a group of n in the slots' counts. Returns the total weight."""
+def _draw_few(state: State, mass: Array, n: int, from_pools: Array, rng: np.random.Generator) -> float:
+    """Fewer draws than blocks, found through sums of 64 blocks, since a table of all blocks would cost more."""
+    slots, pools, ends = state.slots, state.pooled.size, np.cumsum(chunk_sums(mass))
+    while n:
+        point = rng.random() * ends[-1]
+        chunk = int(np.searchsorted(ends[:-1], point, side="right"))
+        entry, last = chunk * BLOCK, min((chunk + 1) * BLOCK, mass.size) - 1
+        point -= ends[chunk - 1] if chunk else 0.0
+        while entry < last and point >= mass[entry]:
+            point -= mass[entry]
+            entry += 1
+        if entry < pools:
+            from_pools[entry] += mass[entry] > 0
+            n -= mass[entry] > 0
+            continue
+        block = entry - pools + blocks_for(pools)
+        place = block_start(block) + locate(slots, block_start(block) + WEIGHT, f32(point))
+        if slots[place + WEIGHT]:  # Only rounding can lead to a slot without weight.
+            slots[place + DRAWS] += f32(1)
+            state.drawn[block] = True
+            n -= 1
+    return float(ends[-1])
+
+
+@kernel
+def _draw_many(state: State, mass: Array, n: int, from_pools: Array, rng: np.random.Generator) -> float:
     pools, slots, first_block = state.pooled.size, state.slots, blocks_for(state.pooled.size)
-    mass = state.mass[: pools + blocks_for(state.used[0]) - first_block]
-    total, from_pools, rest = mass.sum(), np.zeros(pools, np.int64), n
+    total, rest = mass.sum(), n
     if n >= _POISSON_FROM:
         scale, quiet, work = (n - 1.5 * math.sqrt(n)) / total, mass.copy(), np.empty(4 * BLOCK, np.float32)
         rest = -1
@@ -164,7 +189,19 @@ def draw(state: State, n: int, rng: np.random.Generator) -> float:
             _scatter(state, quiet, scattered, from_pools, rng)
     if rest:
         _scatter(state, mass, rest, from_pools, rng)
+    return float(total)
+
+
+@kernel
+def draw(state: State, n: int, rng: np.random.Generator) -> float:
+    """Put a group of n in the slots' counts. Returns the total weight."""
+    pools = state.pooled.size
+    mass, from_pools = state.mass[: pools + blocks_for(state.used[0]) - blocks_for(pools)], np.zeros(pools, np.int64)
+    if state.used[0] >= LARGE and 4 * n < mass.size:
+        total = _draw_few(state, mass, n, from_pools, rng)
+    else:
+        total = _draw_many(state, mass, n, from_pools, rng)
     for pool in range(pools):
         if from_pools[pool]:
             _split(state, pool, from_pools[pool], rng)
-    return float(total)
+    return total

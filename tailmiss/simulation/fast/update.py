@@ -12,6 +12,7 @@ from tailmiss.simulation.fast.layout import (
     BLOCK,
     CORRECT,
     DRAWS,
+    LARGE,
     MEAN,
     MOVED,
     SQUARE,
@@ -20,6 +21,7 @@ from tailmiss.simulation.fast.layout import (
     State,
     block_start,
     blocks_for,
+    chunk_sums,
     f32,
     kernel,
     slot_start,
@@ -27,24 +29,28 @@ from tailmiss.simulation.fast.layout import (
 )
 from tailmiss.simulation.fast.sampler import draw
 from tailmiss.simulation.fast.simd import block_sum, exp, fma
-from tailmiss.simulation.settings import ADAM_EPS, BETAS, STD_EPS
+from tailmiss.simulation.settings import ADAM_EPS, BETAS
 
 _DOMINANT = 0.99
+_MOMENTUM_STEPS = 160
+"""So long after a draw, Adam has 5e-8 of that draw's move left to make, which float32 does not resolve."""
 
 
-class Rule(NamedTuple):
+class Recipe(NamedTuple):
     """The settings, as numbers."""
 
     n: int
-    gamma: float
+    advantages: Array
+    """For each count of correct draws (columns): a correct draw's advantage, a wrong one's and their sum, over n."""
     logprob: bool
     distinct: bool
-    std: bool
     adam: bool
     lr: float
     decay: float
     top: float
     """The logit that the slots' starts are measured from."""
+    only_draws_move: bool
+    """Whether an action that is not drawn has a gradient of exactly 0."""
 
 
 @kernel
@@ -58,7 +64,7 @@ def _finish_mass(state: State) -> float:
         start = int(block_start(used // BLOCK) + WEIGHT)
         slots[start + used % BLOCK : start + BLOCK] = 0
         state.mass[entries - 1] = slots[start : start + BLOCK].sum()
-    return float(state.mass[:entries].sum())
+    return float(chunk_sums(state.mass[:entries]).sum())
 
 
 @kernel
@@ -83,12 +89,13 @@ def _tally(state: State, most: Any, weigh: bool) -> tuple[float, float, float]:
     slots, drawn, hits, right, wrong = state.slots, state.drawn, 0.0, 0.0, 0.0
     terms, second = np.empty(2 * BLOCK, np.float32), u64(BLOCK)
     for block in range(blocks_for(state.used[0])):
+        if not drawn[block]:
+            continue
         base = block_start(block)
-        if drawn[block]:
-            for i in range(u64(BLOCK)):
-                terms[i] = slots[base + DRAWS + i] * slots[base + CORRECT + i]
-            hits += block_sum(terms, 0)
-        if drawn[block] and weigh:
+        for i in range(u64(BLOCK)):
+            terms[i] = slots[base + DRAWS + i] * slots[base + CORRECT + i]
+        hits += block_sum(terms, 0)
+        if weigh:
             for i in range(u64(BLOCK)):
                 weight = min(slots[base + DRAWS + i], most) * slots[base + WEIGHT + i]
                 terms[i] = weight * slots[base + CORRECT + i]
@@ -98,20 +105,8 @@ def _tally(state: State, most: Any, weigh: bool) -> tuple[float, float, float]:
 
 
 @kernel
-def _rewards(rule: Rule, hits: float) -> tuple[float, float]:
-    """What one correct and one wrong draw add to the objective's derivative."""
-    n = rule.n
-    scale = (1 - hits / n) ** rule.gamma / n
-    if rule.distinct:
-        return scale, -scale
-    if rule.std and n > 1:
-        scale /= 2 * math.sqrt(hits * (n - hits) / (n * (n - 1))) + STD_EPS
-    return 2 * scale * (n - hits) / n, -2 * scale * hits / n
-
-
-@kernel
-def _dominant(state: State, most: Any, positive: float, negative: float, total: float) -> tuple[int, float]:
-    """The slot of a drawn action with nearly all the mass, or -1; and its gradient under `prob` or `distinct`.
+def _dominant(state: State, rule: Recipe, positive: float, negative: float, total: float) -> tuple[int, float]:
+    """The slot of a drawn action with nearly all the mass, or -1; and its gradient.
 
     In float32 that gradient cancels, and Adam magnifies what is left. Here it is a sum over the other actions.
     """
@@ -127,7 +122,7 @@ def _dominant(state: State, most: Any, positive: float, negative: float, total: 
     if weight < _DOMINANT * total:
         return -1, 0.0
     rest = state.mass[:entry].sum() + state.mass[entry + 1 : pools + blocks - first_block].sum()
-    own, others = 0.0, 0.0
+    own, others, most = 0.0, 0.0, f32(1 if rule.distinct else rule.n)
     for block in range(first_block, blocks):
         for slot in range(block * BLOCK, (block + (state.drawn[block] or block == home)) * BLOCK):
             at = slot_start(slot)
@@ -135,9 +130,9 @@ def _dominant(state: State, most: Any, positive: float, negative: float, total: 
             if slot == top:
                 own = pull
             else:
-                others += pull * slots[at + WEIGHT]
+                others += pull * (weight if rule.logprob else slots[at + WEIGHT])
                 rest += np.float64(slots[at + WEIGHT]) * (block == home)
-    return top, weight * (own * rest - others) / total**2
+    return top, (own * rest - others) / total * (1.0 if rule.logprob else weight / total)
 
 
 @kernel
@@ -149,16 +144,37 @@ def _step(slots: Array, at: Any, mean: Any, square: Any, size: Any, eps: Any) ->
 
 
 @kernel
-def update(state: State, rule: Rule, step: int, total: float) -> bool:
+def _awake(state: State, drowsy: int) -> Array:
+    """The blocks with a draw at or after the step `drowsy`, those of the pools, and the one that new singles join."""
+    first, last = blocks_for(state.pooled.size), blocks_for(state.used[0]) - 1
+    drawn, last_drawn, found, count = state.drawn, state.last_drawn, np.empty(last + 2, np.int64), u64(0)
+    for block in range(last + 1):
+        found[count] = block
+        count += u64(drawn[u64(block)] | (last_drawn[u64(block)] >= drowsy) | (block < first) | (block == last))
+    return found[: int(count)]
+
+
+@kernel
+def _wake(slots: Array, base: Any, steps: int) -> None:
+    """Let Adam's moments fade as they would have in the steps that a block slept through."""
+    first, second = f32(BETAS[0] ** min(steps, 100)), f32(BETAS[1] ** min(steps, 10_000))
+    for i in range(u64(BLOCK)):
+        slots[base + MEAN + i] *= first
+        slots[base + SQUARE + i] *= second
+
+
+@kernel
+def update(state: State, rule: Recipe, step: int, total: float) -> bool:
     """Take the step for the group in the slots' counts, and clear them. Returns whether it was active."""
     slots, drawn, mass, pools = state.slots, state.drawn, state.mass, state.pooled.size
     most = f32(1 if rule.distinct else rule.n)
     hits, right, wrong = _tally(state, most, not rule.logprob)
-    positive, negative = _rewards(rule, hits)
+    positive, negative, excess = rule.advantages[:, int(hits)]
     # The gradient is pull (plain + per_weight w) - baseline w, where pull is an action's reward times its count.
     plain, per_weight = f32(rule.logprob), f32(0 if rule.logprob else 1 / total)
-    baseline = f32(per_weight * (positive * right + negative * wrong) / total)
-    dominant, its_gradient = (-1, 0.0) if rule.logprob else _dominant(state, most, positive, negative, total)
+    baseline = f32((excess if rule.logprob else per_weight * (positive * right + negative * wrong)) / total)
+    cancels = excess != 0 or not rule.logprob
+    dominant, its_gradient = _dominant(state, rule, positive, negative, total) if cancels else (-1, 0.0)
     if rule.adam:
         first, second = f32(BETAS[0]), f32(BETAS[1])
         root = math.sqrt(1 - BETAS[1] ** step)
@@ -166,13 +182,20 @@ def update(state: State, rule: Rule, step: int, total: float) -> bool:
     else:  # Plain ascent is Adam without memory and with a divisor of 1.
         first, second, size, spread, eps = f32(0), f32(0), f32(rule.lr), f32(0), f32(1)
     fresh, decay, top = f32(1) - first, f32(rule.decay), f32(rule.top)
-    shift = state.shift[0] = f32(state.shift[0] + math.log(total))
+    # A sleeping block keeps its weights, so the shift that they are measured from has to stay.
+    may_sleep = rule.only_draws_move and state.used[0] >= LARGE
+    shift = state.shift[0] = f32(state.shift[0] + (0.0 if may_sleep else math.log(total)))
+    drowsy = step - (_MOMENTUM_STEPS if rule.adam else 0) if may_sleep else -1
+    last_drawn, last_updated = state.last_drawn, state.last_updated
     pulls, first_block = np.zeros(2 * BLOCK, np.float32), blocks_for(pools)
     at = slot_start(max(dominant, 0))
-    for block in range(blocks_for(state.used[0])):
+    for block in _awake(state, drowsy):
         base, own = block_start(block), u64(BLOCK * drawn[block])
+        if may_sleep and 0 < last_updated[block] < step - 1:
+            _wake(slots, base, step - 1 - last_updated[block])
+        last_updated[block] = step
         if drawn[block]:
-            drawn[block] = False
+            drawn[block], last_drawn[block] = False, step
             for i in range(u64(BLOCK)):
                 reward = f32(positive) if slots[base + CORRECT + i] else f32(negative)
                 pulls[own + i], slots[base + DRAWS + i] = min(slots[base + DRAWS + i], most) * reward, f32(0)
@@ -210,7 +233,7 @@ def update(state: State, rule: Rule, step: int, total: float) -> bool:
 
 
 @kernel
-def advance(state: State, rule: Rule, done: int, steps: int, rng: np.random.Generator) -> tuple[int, bool]:
+def advance(state: State, rule: Recipe, done: int, steps: int, rng: np.random.Generator) -> tuple[int, bool]:
     count, active = 0, False
     for step in range(done + 1, done + steps + 1):
         active = update(state, rule, step, draw(state, rule.n, rng))

@@ -1,0 +1,94 @@
+"""The path that small steps of plain ascent follow under every verdict rule (D2)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tailmiss.errors import DomainError
+from tailmiss.numeric import domain
+from tailmiss.numeric.domain import Floats
+from tailmiss.numeric.policy import Policy
+
+_ROUNDING = 1e-12
+_MOST_ROUNDS = 200
+
+
+def _root(rising: Callable[[float], float], start: float) -> float:
+    """Where an increasing function is 0, by Ridders' method in a bracket that grows from `start`."""
+    reach, near, at_near = 1.0, start, rising(start)
+    while at_near * (at_far := rising(far := near - math.copysign(reach, at_near))) > 0:
+        reach, near, at_near = 2 * reach, far, at_far
+    (low, at_low), (high, at_high) = sorted([(near, at_near), (far, at_far)])
+    for _ in range(_MOST_ROUNDS):
+        if min(-at_low, at_high) <= 1e-14 or high - low <= 1e-15 * max(1.0, abs(low)):
+            break
+        at_middle = rising(middle := (low + high) / 2)
+        guess = middle - (middle - low) * at_middle / math.sqrt(at_middle**2 - at_low * at_high)
+        for point, value in ((middle, at_middle), (guess, rising(guess))):
+            if low < point < high:
+                low, at_low, high, at_high = (point, value, high, at_high) if value < 0 else (low, at_low, point, value)
+    return low if -at_low < at_high else high
+
+
+class _Path:
+    """A point of the path is named by `lead`, the log of the gain in the likeliest correct action's logit."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.is_correct, self.is_wrong = policy.correct & (policy.p > 0), ~policy.correct & (policy.p > 0)
+        correct = policy.p[self.is_correct]
+        self.log_correct, self.log_wrong = np.log(correct), np.log(policy.p[self.is_wrong])
+        self.correct_counts, self.wrong_counts = policy.counts[self.is_correct], policy.counts[self.is_wrong]
+        self.ratio, self.log_gap = correct / correct.max(), np.log((correct.max() - correct) / correct.max())
+
+    def logits(self, lead: float) -> tuple[Floats, Floats]:
+        top_gain = math.exp(lead)
+        spent = -self.ratio * math.expm1(-top_gain)  # This is u p0.
+        gains = -np.where(spent < 0.5, np.log1p(-spent), np.logaddexp(self.log_gap, np.log(self.ratio) - top_gain))
+        log_total = math.log(self.correct_counts @ gains)
+
+        def losses(log_v: float) -> Floats:
+            return np.logaddexp(0, log_v + self.log_wrong)
+
+        small_v = log_total - _log_mass(self.log_wrong, self.wrong_counts)
+        log_v = _root(lambda log_v: math.log(self.wrong_counts @ losses(log_v) + 5e-324) - log_total, small_v)
+        return self.log_correct + gains, self.log_wrong - losses(log_v)
+
+    def log_odds(self, lead: float) -> float:
+        correct, wrong = self.logits(lead)
+        return _log_mass(correct, self.correct_counts) - _log_mass(wrong, self.wrong_counts)
+
+
+def _log_mass(logits: Floats, counts: Floats) -> float:
+    return float(logits.max() + np.log(counts @ np.exp(logits - logits.max())))
+
+
+@np.errstate(divide="ignore", under="ignore")
+def ascent_path(p: ArrayLike, correct: ArrayLike, q_pos: float, *, counts: ArrayLike | None = None) -> Floats:
+    """Each action's probability when small steps of plain ascent have raised the correct mass to `q_pos` (D2).
+
+    Formula: proportional to p/(1 - u p) if correct and to p/(1 + v p) if wrong, where the logarithms of those
+    divisors sum to 0. The group size, gamma and the rule set only the speed. With `counts`, entry k stands for
+    `counts[k]` equal actions. Domain: the starting correct mass <= q_pos < 1. Relative error at most 1e-9.
+
+    >>> ascent_path([0.1, 0.02, 0.035], [1, 1, 0], 0.9, counts=[1, 10, 20]).round(6).tolist()
+    [0.852144, 0.004786, 0.005]
+    """
+    policy, level = Policy.of(p, correct, counts), domain.as_float("q_pos", q_pos)
+    if abs(level - policy.q_pos) <= _ROUNDING * min(policy.q_pos, policy.q_neg) + math.ulp(level):
+        return policy.p
+    if not (policy.q_pos and policy.q_neg):
+        raise DomainError("ascent moves nothing unless p has mass on a correct and on a wrong action")
+    if not policy.q_pos < level < 1:
+        raise domain.invalid("q_pos", q_pos, f"{policy.q_pos:.12g} <= q_pos < 1, since the correct mass only rises")
+    path, wanted = _Path(policy), math.log(level) - math.log1p(-level)
+    # A lead of -100 moves nothing that float64 shows, so the search ends there.
+    lead = _root(lambda lead: path.log_odds(lead) - wanted if lead > -100 else 0.0, 0.0)
+    of_correct, of_wrong = path.logits(lead)
+    result = np.zeros(policy.p.size)
+    result[path.is_correct] = level * np.exp(of_correct - _log_mass(of_correct, path.correct_counts))
+    result[path.is_wrong] = (1 - level) * np.exp(of_wrong - _log_mass(of_wrong, path.wrong_counts))
+    return result
