@@ -27,7 +27,8 @@ _IDS = (
     *(f"T{n}" for n in range(1, 9)),
     *(f"R{n}" for n in range(1, 8)),
     *(f"H{n}" for n in range(1, 3)),
-    *(f"F{n}" for n in range(1, 8)),
+    *(f"F{n}" for n in range(1, 9)),
+    *(f"D{n}" for n in range(1, 4)),
     *(f"E{n}" for n in range(1, 7)),
 )
 _TICKS = 1000

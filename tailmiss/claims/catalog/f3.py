@@ -12,11 +12,10 @@ from tailmiss.claims.claim import Claim, Formulas, Twin
 from tailmiss.claims.ties import advantages
 from tailmiss.claims.ties.advantages import reward
 from tailmiss.claims.ties.weights import eps
-from tailmiss.numeric.weights import Method
 from tailmiss.symbolic.symbols import Expr, N, correct, i, j
 
-_NAMES: dict[Method, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
-_A: dict[Method, Expr] = {method: sequence(rf"A^{{\text{{{name}}}}}_{{#1}}") for method, name in _NAMES.items()}
+_NAMES: dict[str, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
+_A: dict[str, Expr] = {method: sequence(rf"A^{{\text{{{name}}}}}_{{#1}}") for method, name in _NAMES.items()}
 _OTHERS = over_group(reward(j)) - reward(i)
 
 

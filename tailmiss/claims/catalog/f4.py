@@ -14,7 +14,7 @@ from tailmiss.claims.claim import Claim, Formulas, Twin
 from tailmiss.claims.inequalities import Inequality
 from tailmiss.claims.ties import weights
 from tailmiss.claims.ties.weights import ddof, eps
-from tailmiss.numeric.weights import Method, effective_weight
+from tailmiss.numeric.weights import effective_weight
 from tailmiss.symbolic.groups import correct_count
 from tailmiss.symbolic.symbols import Expr, N, gamma, k, mu
 
@@ -22,16 +22,16 @@ X = sp.Symbol("X", integer=True, positive=True)
 A = sequence("A^{+}(#1)")
 w = quantity(r"w(\mu)")
 w_focal = quantity(r"w_{\gamma}(\mu)")
-_ADVANTAGES: dict[Method, Expr] = {
+_ADVANTAGES: dict[str, Expr] = {
     "grpo": (1 - X / N) / (sp.sqrt(X * (N - X) / (N * (N - ddof))) + eps),
     "dr_grpo": 1 - X / N,
     "rloo": N / (N - 1) * (1 - X / N),
     "maxrl": (1 - X / N) / (X / N + eps),
 }
-_NAMES: dict[Method, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
+_NAMES: dict[str, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
 _WEIGHTS = {method: quantity(rf"w_{{\text{{{name}}}}}") for method, name in _NAMES.items()}
 _FOCAL = (1 - X / N) ** gamma
-_FORMULA = sp.Sum(sp.binomial(N - 1, k) * mu**k * (1 - mu) ** (N - 1 - k) * A(k + 1), (k, 0, N - 1)) / (1 - mu)
+FORMULA = sp.Sum(sp.binomial(N - 1, k) * mu**k * (1 - mu) ** (N - 1 - k) * A(k + 1), (k, 0, N - 1)) / (1 - mu)
 
 
 def _mean_update(advantage: Expr) -> Expr:
@@ -80,7 +80,7 @@ CLAIM = Claim(
         **{_WEIGHTS[method]: _mean_update(_ADVANTAGES[method].subs(eps, 0)) for method in _NAMES},
     },
     statement={
-        "weight": eq(w, _FORMULA),
+        "weight": eq(w, FORMULA),
         "dr_grpo": eq(_WEIGHTS["dr_grpo"], (N - 1) / N),
         "rloo": eq(_WEIGHTS["rloo"], 1),
         "maxrl": eq(_WEIGHTS["maxrl"], (1 - (1 - mu) ** (N - 1)) / mu),
@@ -96,5 +96,5 @@ CLAIM = Claim(
         r"of $2\sqrt{\mu}$.",
     ),
     checks=_checks,
-    twin=Twin("the division by 1 - mu is left out", {"weight": eq(w, _FORMULA * (1 - mu))}),
+    twin=Twin("the division by 1 - mu is left out", {"weight": eq(w, FORMULA * (1 - mu))}),
 )

@@ -33,7 +33,7 @@ _LARGE = [
 ]
 
 
-def _log(size: int, counts: Sequence[int], modes: tuple[tuple[int, ...], ...] | None = None) -> Groups:
+def log_of(size: int, counts: Sequence[int], modes: tuple[tuple[int, ...], ...] | None = None) -> Groups:
     """One group of `size` rollouts for each count of correct ones."""
     prompts = np.arange(len(counts))
     names = tuple(map(str, prompts))
@@ -51,7 +51,7 @@ _LOGS = [
 
 def pass_rate(name: str, formula: Expr) -> Iterator[Check]:
     def from_log(size: int, counts: Sequence[int], draws: int) -> Any:
-        return passk(_log(size, counts), [1, draws]).rows[-1][name]
+        return passk(log_of(size, counts), [1, draws]).rows[-1][name]
 
     points, code = table((n, c, N), _SMALL + _LARGE), getattr(draws, name)
     yield from scalars_and_arrays(f"tailmiss.{name}", formula, code, (n, c, N), points, absolute=_UNDERFLOW)
@@ -73,7 +73,7 @@ def hypergeometric(formula: Expr) -> Iterator[Check]:
 
 def diagnosis(chance: Expr) -> Iterator[Check]:
     def risk(size: int, counts: Sequence[int], drawn: int, share: float) -> Any:
-        found = diagnose(_log(size, counts), drawn, rho=[0.75, share])
+        found = diagnose(log_of(size, counts), drawn, rho=[0.75, share])
         return found.tables["tail_miss"][-1]["tail_miss"] if share else found.rows[0]["active"]
 
     formula = _mean_over_groups(sp.Sum(chance * (1 - rho) ** x, (x, 1, N - 1)))
@@ -93,7 +93,7 @@ def labelled_tail_miss(formula: Expr) -> Iterator[Check]:
 
 def unsampled_correct_mass(of_one_solution: Expr) -> Iterator[Check]:
     def from_log(size: int, modes: tuple[int, ...], drawn: int) -> Any:
-        return diagnose(_log(size, [sum(modes)] * 2, (modes, modes)), drawn).rows[0]["unsampled_correct"]
+        return diagnose(log_of(size, [sum(modes)] * 2, (modes, modes)), drawn).rows[0]["unsampled_correct"]
 
     formula = sp.Sum(of_one_solution.subs(t, _COUNTS(j)), (j, 1, K))
     solutions = [(8, (3, 1, 1)), (8, (8,)), (8, ()), (3, (1, 1)), (6, (1,)), (300, (120, 40, 2, 1))]
@@ -111,7 +111,7 @@ def forecast_active(formula: Expr) -> Iterator[Check]:
 
     def code(first: int, second: int, size: int) -> Any:
         counts = np.repeat([0, 1, 2], [second * (second + 1), 2 * first * second, first * (first + 1)])
-        return forecast.forecast_active(_log(2, counts.tolist()), [3, size], seed=0)[-1][0]
+        return forecast.forecast_active(log_of(2, counts.tolist()), [3, size], seed=0)[-1][0]
 
     points = table((a, b, N), [(1, 3, 8), (4, 2, 5)])
     yield Agreement("tailmiss.diagnose: the forecast", formula, code, (a, b, N), points, 1e-5)

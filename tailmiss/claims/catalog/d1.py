@@ -1,0 +1,66 @@
+"""D1: what one step does to the odds between two correct actions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common, f4
+from tailmiss.claims.catalog.common import eq, quantity
+from tailmiss.claims.catalog.f4 import A, w
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import runs
+from tailmiss.claims.ties.runs import q_i, q_j
+from tailmiss.symbolic.groups import correct_count
+from tailmiss.symbolic.symbols import Expr, N, eta, k, mu
+
+mean, square = quantity(r"\mathbb{E}[\Delta]"), quantity(r"\mathbb{E}[\Delta^2]")
+
+
+def _over_groups(term: Expr) -> Expr:
+    return sp.Sum(correct_count(k) * term, (k, 1, N))
+
+
+def _moment(power: int) -> Expr:
+    """From the generating function of the difference of the two counts, among k correct draws."""
+    t = sp.Dummy("t")
+    generating = (1 + q_i * (sp.exp(t) - 1) + q_j * (sp.exp(-t) - 1)) ** k
+    return _over_groups((eta / N * A(k)) ** power * generating.diff(t, power).subs(t, 0))
+
+
+def _second_moment(of_pairs: Expr) -> Expr:
+    return (eta / N) ** 2 * _over_groups(A(k) ** 2 * ((q_i + q_j) * k + of_pairs * k * (k - 1)))
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    for power, name in enumerate(("mean", "square"), 1):
+        yield Identity(f"the derived {name} is the stated one", f[name], f.given)
+        yield from runs.one_step(power, f[name].rhs.replace(A, lambda count: (N - count) / (N - 1)))
+
+
+CLAIM = Claim(
+    "D1",
+    "One step between two correct actions",
+    source=common.OURS,
+    setting=(
+        f"{common.INDEPENDENT} A softmax policy takes one step of plain ascent, of size eta, under a centred rule. "
+        "Delta is the change in log(p_i/p_j), for correct actions with the shares q_i and q_j of the correct mass mu."
+    ),
+    on_paper="That Delta is eta A+(X)/N times the difference of the two counts, which the ties check on every group.",
+    hypotheses=(mu > 0, mu < 1, N >= 2, q_i + q_j <= 1),
+    notation={w: f4.FORMULA},
+    derived={mean: _moment(1), square: _moment(2)},
+    statement={
+        "mean": eq(mean, eta * w * (1 - mu) * mu * (q_i - q_j)),
+        "square": eq(square, _second_moment((q_i - q_j) ** 2)),
+    },
+    proof=(
+        "The advantages sum to 0, so a logit moves by its own draws alone, and the normaliser cancels in the ratio. "
+        "Given $X$, each correct draw adds 1, $-1$ or 0 to the difference of the counts, independently. "
+        "Average its first two moments over $X$, and compare the first with F4.",
+    ),
+    checks=_checks,
+    twin=Twin("the two counts are independent", {"square": eq(square, _second_moment(q_i**2 + q_j**2))}),
+)

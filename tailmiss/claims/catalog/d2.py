@@ -1,0 +1,65 @@
+"""D2: the one path of plain ascent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog.common import eq, quantity
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import runs
+from tailmiss.claims.ties.runs import p_0, u, v
+from tailmiss.symbolic.symbols import Expr
+
+z_correct, z_wrong = quantity("z^{+}"), quantity("z^{-}")
+_own, _correct, _wrong = sp.symbols("e^z Z_pos Z_neg", positive=True)
+_CORRECT, _WRONG = sp.log(p_0 / (1 - u * p_0)), sp.log(p_0 / (1 + v * p_0))
+by_correct, by_wrong = (quantity(rf"\partial \operatorname{{logit}} \mu / \partial z^{sign}") for sign in "+-")
+along_u, along_v = quantity("d z^{+} / d u"), quantity("d z^{-} / d v")
+
+
+def _slope(log_odds: Expr, side: Expr) -> Expr:
+    """By one logit, whose weight is part of its side's total."""
+    return log_odds.diff(side) * _own
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    for name in ("ascent, correct", "ascent, wrong", "path, correct", "path, wrong"):
+        yield Identity(name, f[name], f.given)
+    yield from runs.path(f.unfold(z_correct), f.unfold(z_wrong))
+
+
+CLAIM = Claim(
+    "D2",
+    "The path of plain ascent",
+    source="d'Aliberti et al., arXiv:2610.11064, for the one path; the closed form is ours",
+    setting=(
+        "An action of a softmax policy has the logit z, and began with the probability p_0. Z_pos and Z_neg are the "
+        "sums of e^z over the correct and the wrong actions. By F8, small steps follow the gradient of mu, and the "
+        "rule sets only the speed, as long as w(mu) is positive."
+    ),
+    on_paper="The limit of small steps, and that the constant sum of the logits gives both sides one speed.",
+    hypotheses=(u * p_0 < 1,),
+    notation={z_correct: _CORRECT, z_wrong: _WRONG},
+    derived={
+        by_correct: _slope(sp.log(_correct / _wrong), _correct),
+        by_wrong: _slope(sp.log(_correct / _wrong), _wrong),
+        along_u: _CORRECT.diff(u),
+        along_v: _WRONG.diff(v),
+    },
+    statement={
+        "ascent, correct": eq(by_correct, _own / _correct),
+        "ascent, wrong": eq(by_wrong, -_own / _wrong),
+        "path, correct": eq(along_u, sp.exp(z_correct)),
+        "path, wrong": eq(along_v, -sp.exp(z_wrong)),
+    },
+    proof=(
+        "Ascent moves each logit in proportion to its action's share of its side. So do the stated logits, as $u$ and "
+        "$v$ grow from 0. The shares of each side sum to 1, so the sum of all logits stays as it began, and that "
+        "fixes $v$ for each $u$.",
+    ),
+    checks=_checks,
+    twin=Twin("all correct actions keep one speed", {"path, correct": eq(along_u, p_0)}),
+)
