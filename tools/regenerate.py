@@ -67,6 +67,24 @@ def simulation():
     summary.ship(runs)
 
 
+def frontier():
+    from tailmiss.simulation import frontier, grid, sweep
+
+    levels = (0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99)
+    shared = {"n": (256, 4096), "gamma": 0, "seeds": 8, "steps": 2000, "at_q_pos": levels}
+    variants = ({}, {"gamma": 1}, {"lr": 0.0068}, {"method": ("maxrl", "pass_at_k:4", "nsr")})
+    frontier.ship(sweep(each for variant in variants for each in grid(**shared | variant)))
+
+
+def maze_frontier():
+    """About 40 minutes on two cores, so it runs only when named. 1.358e-4 is F6's rate for gamma 0.5."""
+    from tailmiss.maze import frontier, grid, sweep
+
+    variants = ({}, {"gamma": 0.5}, {"lr": 1.358e-4}, {"method": ("maxrl", "pass_at_k:4")})
+    settings = [each for variant in variants for each in grid("cpu", **{"n": 8, "gamma": 0, "seeds": 3} | variant)]
+    frontier.ship(sweep(settings, ROOT / "out" / "maze-frontier"))
+
+
 def maze():
     """About 80 minutes on two cores, so it runs only when named. It goes on from the runs in out/maze."""
     from tailmiss.maze import grid, summary, sweep
@@ -85,6 +103,6 @@ def accuracy():
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (proofs, simulation, maze, figures, accuracy)}
-    for name in sys.argv[1:] or [name for name in jobs if name != "maze"]:
+    jobs = {job.__name__: job for job in (proofs, simulation, frontier, maze, maze_frontier, figures, accuracy)}
+    for name in sys.argv[1:] or [name for name in jobs if not name.startswith("maze")]:
         jobs[name]()

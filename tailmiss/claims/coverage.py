@@ -132,7 +132,7 @@ def _with_kind(integer: Expr) -> str:
 
 def _extent(integers: set[Expr], hypotheses: Sequence[Expr]) -> str:
     """Such as "proved for every N with N >= 2, under the hypotheses"."""
-    stated = [hypothesis for hypothesis in map(sp.sympify, hypotheses) if hypothesis.is_Relational]
+    stated = [each for each in map(sp.sympify, hypotheses) if each.is_Relational and not each.has(sp.Sum)]
     bounds = [each for each in stated if each.free_symbols and each.free_symbols <= integers]
     fixed = {bound.lhs for bound in bounds if isinstance(bound, sp.Eq)}
     names = ", ".join(map(_with_kind, sorted(integers - fixed, key=str)))

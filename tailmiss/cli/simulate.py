@@ -89,7 +89,7 @@ def simulate(
     output.emit(format, [_keys(run, names) | row for run in runs for row in _rows(run)], _extra(runs, names))
 
 
-def predict(*, experiment: ExperimentFlags = None, format: Format = "table") -> None:
+def predict(*, experiment: ExperimentFlags = None, seeds: int | None = None, format: Format = "table") -> None:
     """Approximate what `simulate` gives on average over seeds, without sampling.
 
     A row whose `reliable` is no has a reason; simulate that one.
@@ -101,6 +101,8 @@ def predict(*, experiment: ExperimentFlags = None, format: Format = "table") -> 
 
     Parameters
     ----------
+    seeds
+        Accepted so that a `simulate` command can be reused. The prediction is the mean over all seeds.
     format
         How to print the rows.
     """

@@ -5,6 +5,7 @@ See docs/figures.md.
 
 from tailmiss.plots.curves import Curves
 from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
+from tailmiss.plots.frontiers import Frontier, MazeFrontier
 from tailmiss.plots.gallery import NAMES, figure
 from tailmiss.plots.maze import MazeSizes, MazeSteps
 from tailmiss.plots.measured import figures_of
@@ -21,7 +22,9 @@ __all__ = [
     "Curves",
     "EffectiveWeight",
     "FocalTailMiss",
+    "Frontier",
     "MassShiftTerms",
+    "MazeFrontier",
     "MazeSizes",
     "MazeSteps",
     "MonteCarlo",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from tailmiss._support import methods
 from tailmiss.numeric import domain, exact, weights
 from tailmiss.plots import style
 from tailmiss.plots.curves import Curves, drawn_sizes, symbol
@@ -17,6 +18,10 @@ from tailmiss.plots.plot import Plot, Row, column, one, several, split
 _MUS = np.arange(1, 200) / 200
 _MU_LABEL = r"success probability $\mu$"
 _TITLES = {"grpo": "GRPO", "dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
+
+
+def _title(method: str) -> str:
+    return _TITLES.get(method, method.replace("$", r"\$"))
 
 
 def _gammas(gamma: Any) -> list[float]:
@@ -68,7 +73,7 @@ class EffectiveWeight(Plot):
     def _compute(self) -> list[Row]:
         n = exact.as_group_size(one("n", self.n))
         return [
-            {"method": method, "n": n, "gamma": gamma, "mu": float(mu), "weight": float(weight)}
+            {"method": methods.name(method), "n": n, "gamma": gamma, "mu": float(mu), "weight": float(weight)}
             for method in several("method", self.method)
             for gamma in _gammas(self.gamma)
             for mu, weight in zip(_MUS[::2], weights.effective_weight(n, _MUS[::2], gamma, method=method), strict=True)
@@ -80,8 +85,8 @@ class EffectiveWeight(Plot):
             for index, rows in split(panel, "gamma"):
                 label = gamma_label(rows[0]["gamma"])
                 ax.plot(column(rows, "mu"), column(rows, "weight"), label=label, **style.line(index))
-            ax.set(xlim=(0, 1), xlabel=_MU_LABEL, title=f"{_TITLES[panel[0]['method']]}, $N = {panel[0]['n']}$")
-            ax.set_ylim(0, 1.08 * column(panel, "weight").max() or 1)
+            ax.set(xlim=(0, 1), xlabel=_MU_LABEL, title=f"{_title(panel[0]['method'])}, $N = {panel[0]['n']}$")
+            ax.set_ylim(min(0, 1.08 * column(panel, "weight").min()), 1.08 * column(panel, "weight").max() or 1)
         axes[0].set_ylabel(r"effective weight $w(\mu)$")
 
 

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tailmiss import maze, simulation
+from tailmiss._support import grid
 from tailmiss.errors import DomainError, InputError
 from tailmiss.maze.results import run_folders
 from tailmiss.numeric import domain
 from tailmiss.plots.curves import Curves
 from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
+from tailmiss.plots.frontiers import Frontier, MazeFrontier
 from tailmiss.plots.maze import MazeSizes, MazeSteps
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
@@ -31,6 +35,8 @@ _FIGURES: dict[str, Any] = {
     "mass-shift": MassShiftTerms(),
     "effective-weight": EffectiveWeight(),
     "focal-tail-miss": FocalTailMiss(rho=0.05),
+    "frontier": Frontier(),
+    "maze-frontier": MazeFrontier(),
 }
 NAMES = tuple(_FIGURES)
 
@@ -43,11 +49,21 @@ def canonical(name: str) -> str:
     return found
 
 
+def _compares_rules(runs: Sequence[simulation.Run] | Sequence[maze.Run]) -> bool:
+    mixed = set(grid.differing([run.settings.as_dict() for run in runs]))
+    return bool(mixed) and mixed <= set(grid.RULE_AXES)
+
+
 def names_for(source: Path | None) -> tuple[str, ...]:
     """The figures to draw when none is named: all, or those of the runs in a folder."""
     if source is None:
         return NAMES
-    if names := ("fig2",) * any(source.glob("run-*.json")) + ("fig6", "fig7") * bool(run_folders(source)):
+    names: tuple[str, ...] = ()
+    if any(source.glob("run-*.json")):
+        names += ("frontier",) if _compares_rules(simulation.load_runs(source)) else ("fig2",)
+    if run_folders(source):
+        names += ("maze-frontier",) if _compares_rules(maze.load_runs(source)) else ("fig6", "fig7")
+    if names:
         return names
     raise InputError(f"{str(source)!r} holds no saved runs: make some with `tailmiss simulate` or `maze`, and --out")
 

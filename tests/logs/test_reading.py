@@ -136,6 +136,7 @@ def test_traps(rows, options, wanted, said, write, read):
         ("a.csv", sheet() + '"b'),
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-6]),
     ],
+    ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "content",
 )
 def test_a_cut_off_end_is_left_out_with_a_warning(name, content, write, read):
     assert read(write(name, content)) == WANTED

@@ -37,7 +37,6 @@ def test_it_finds_the_papers_zone(reference):
         {"method": tm.Rule("own", lambda x, n: (n - x) / n**0.5, lambda x, n: -x / n**0.5)},
         {"optimizer": "adamw", "weight_decay": 0.3},
     ],
-    ids=str,
 )
 def test_other_rules_and_optimisers(changes):
     settings = Settings(**{"policy": SMALL, "n": 32, "steps": 300} | changes)

@@ -78,7 +78,7 @@ class _Course:
         if self.flow.is_adam and not self.flow.is_centred[self.place]:
             return "under a rule that is not centred, Adam magnifies the push on actions that were never drawn"
         if self.flow.longest_stride[self.place] > _LONGEST_STRIDE:
-            return "one group can move a logit by more than 1, which means do not describe"
+            return "one group can move a logit by more than 1, so averages do not describe the run"
         return None
 
     def prediction(self) -> Prediction:
