@@ -39,7 +39,12 @@ def test_the_derivation_shows_each_power():
 
 @pytest.mark.parametrize(
     ("claim", "module", "name"),
-    [("T2", probability, "mixed"), ("R4", shift, "_total"), ("F5", weights, "focal_factor"), ("F4", weights, "_focal")],
+    [
+        ("T2", probability, "mixed"),
+        ("R4", shift, "_total"),
+        ("F5", weights, "focal_factor"),
+        ("F4", weights, "focal_factor"),
+    ],
 )
 def test_a_small_bug_in_the_code_refutes_its_claim(monkeypatch, claim, module, name):
     right = getattr(module, name)

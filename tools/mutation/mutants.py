@@ -19,6 +19,7 @@ MODULES = [
     *(f"tailmiss.numeric.{module.name}" for module in pkgutil.iter_modules(numeric.__path__)),
     "tailmiss.estimates.draws",
     "tailmiss.training.advantages",
+    "tailmiss.training.batch",
     "tailmiss.training.objectives",
 ]
 _PAIRS = [
