@@ -32,7 +32,7 @@ def pytorch_run(settings):
 
 
 def cost(wrong=118_000, n=256, steps=1000):
-    """Seconds and peak bytes of one run in a fresh process, with the paper's initial correct mass."""
+    """Seconds and peak bytes of the best of three runs in fresh processes, at the paper's initial correct mass."""
     code = f"""
 import json, math, re, time
 from tailmiss.simulation import Policy, Settings, simulate
@@ -43,7 +43,7 @@ start = time.process_time()
 simulate(Settings(n={n}, steps={steps}, policy=policy))
 print(json.dumps([time.process_time() - start, peak()]))
 """
-    return json.loads(subprocess.check_output([sys.executable, "-c", code]))
+    return min(json.loads(subprocess.check_output([sys.executable, "-c", code])) for _ in range(3))
 
 
 torch.set_num_threads(1)
