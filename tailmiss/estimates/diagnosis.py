@@ -21,6 +21,8 @@ from tailmiss.numeric.named_rules import Method, as_verdict_rule
 from tailmiss.numeric.rules import Rule
 
 Row = dict[str, Any]
+USUAL_RHOS = (0.01, 0.05, 0.1, 0.2)
+USUAL_GAMMAS = (0, 0.5, 1, 2)
 _REACH = 4
 
 
@@ -169,8 +171,8 @@ def diagnose(
     groups: Groups,
     n: Sizes = None,
     *,
-    rho: Any = (0.01, 0.05, 0.1, 0.2),
-    gamma: Any = (0, 0.5, 1, 2),
+    rho: Any = USUAL_RHOS,
+    gamma: Any = USUAL_GAMMAS,
     seed: int = 0,
     method: Method = "grpo",
 ) -> Analysis:

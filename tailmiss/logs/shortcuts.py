@@ -10,6 +10,7 @@ from tailmiss import estimates
 from tailmiss._support.progress import silent
 from tailmiss.errors import DomainError
 from tailmiss.estimates import Analysis, Groups
+from tailmiss.estimates.diagnosis import USUAL_GAMMAS, USUAL_RHOS
 from tailmiss.estimates.passk import Sizes
 from tailmiss.logs.options import Keywords
 from tailmiss.logs.schema import Schema
@@ -84,8 +85,8 @@ def diagnose(
     groups: Any,
     n: Sizes = None,
     *,
-    rho: Any = (0.01, 0.05, 0.1, 0.2),
-    gamma: Any = (0, 0.5, 1, 2),
+    rho: Any = USUAL_RHOS,
+    gamma: Any = USUAL_GAMMAS,
     seed: int = 0,
     method: Method = "grpo",
     **options: Unpack[Keywords],
