@@ -20,8 +20,9 @@ from tailmiss.errors import (
 )
 from tailmiss.estimates import Analysis, Groups
 from tailmiss.estimates.draws import pass_all_k, pass_at_k
+from tailmiss.estimates.likelihood import NllRise, nll_rise
 from tailmiss.logs.schema import Schema
-from tailmiss.logs.shortcuts import compare, describe_log, diagnose, passk, read_log
+from tailmiss.logs.shortcuts import compare, describe_log, diagnose, passk, read_log, results_table, solutions
 from tailmiss.numeric.ascent import ascent_path
 from tailmiss.numeric.exposure import SampledMass, expected_baseline, expected_sampled_mass
 from tailmiss.numeric.mean_shift import (
@@ -54,6 +55,7 @@ __all__ = [
     "LimitError",
     "MassShift",
     "MissingExtraError",
+    "NllRise",
     "OutputError",
     "Rule",
     "SampledMass",
@@ -79,6 +81,7 @@ __all__ = [
     "log_tail_miss",
     "logit_step",
     "mass_shift",
+    "nll_rise",
     "pass_all_k",
     "pass_at_k",
     "passk",
@@ -86,7 +89,9 @@ __all__ = [
     "policy_loss",
     "probability_shift",
     "read_log",
+    "results_table",
     "risk_zone",
+    "solutions",
     "tail_miss",
     "tail_miss_given_active",
 ]

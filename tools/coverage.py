@@ -1,38 +1,132 @@
-"""How often the 95% intervals hold the truth, by simulation: `python -m tools.coverage`."""
+"""How often the 95% intervals hold the truth, by simulation: `python -m tools.coverage`.
+
+Every case goes through `compare`, `passk` or `solutions`, on logs drawn from a policy whose truth is known.
+"""
+
+import itertools
 
 import numpy as np
+from scipy import stats
 
-from tailmiss import pass_at_k
-from tailmiss.estimates.intervals import mean_over_prompts
+from tailmiss import estimates
+from tailmiss.estimates.contrast import contrast
+from tailmiss.estimates.pairing import paired
 
 POPULATIONS = {"U-shaped": (0.3, 0.4), "flat": (1, 1), "hard": (0.1, 3), "easy": (4, 0.2), "alike": (30, 30)}
+_GRID = (np.arange(20_000) + 0.5) / 20_000
 CHANGES = {
-    "none": lambda mu: mu,
-    "better": np.sqrt,
-    "sharper": lambda mu: mu**2 / (mu**2 + (1 - mu) ** 2),
+    "none": lambda mu, luck: mu,
+    "better": lambda mu, luck: np.sqrt(mu),
+    "sharper": lambda mu, luck: mu**2 / (mu**2 + (1 - mu) ** 2),
+    "a gain, and 1 prompt in 20 collapses": lambda mu, luck: np.minimum(mu + 0.05, 1) * (luck > 0.05),
 }
 
 
-def coverage(population, prompts, n, k, change, trials, seed=0):
-    """For pass@k of the base, and for the difference. The truth is the mean over the population of prompts."""
-    from scipy.stats import beta
+def log(n, counts, **more):
+    """`counts` has the correct rollouts of each prompt, with one row for each seed if there are several."""
+    seed, prompt = np.indices(np.atleast_2d(counts).shape).reshape(2, -1)
+    names = tuple(f"{place:06}" for place in range(prompt.max() + 1))
+    if np.ndim(counts) == 2:
+        more |= {"seed": seed, "seeds": tuple(range(len(counts)))}
+    return estimates.Groups(np.full(seed.size, n), np.ravel(counts), prompt, 0 * seed, (None,), names, names, **more)
 
-    rng, grid = np.random.default_rng(seed), beta.ppf((np.arange(20_000) + 0.5) / 20_000, *POPULATIONS[population])
-    truths = [np.mean(1 - (1 - mu) ** k) for mu in (grid, CHANGES[change](grid))]
-    mu, table = rng.choice(grid, (trials, prompts)), pass_at_k(n, np.arange(n + 1), k)
-    base, other = (table[rng.binomial(n, each)] for each in (mu, CHANGES[change](mu)))
+
+def _curve(mu, n):
+    """The true pass@k for k = 1 to n."""
+    return np.mean(1 - (1 - np.reshape(mu, (-1, 1))) ** np.arange(1, n + 1), axis=0)
+
+
+def _holds(rows, kind, truths):
+    ends = np.array([[row[f"{kind}low"], row[f"{kind}high"]] for row in rows])
+    return (ends[:, 0] <= truths + 1e-12) & (truths <= ends[:, 1] + 1e-12)
+
+
+def _differences(base, other, sizes):
+    return contrast(paired(base, other, 1, base_step=None, other_step=None, drop_small=False), sizes).rows()
+
+
+def _least(held):
+    """For each interval, its coverage at the k where that is least."""
+    return {name: float(np.min(np.mean([trial[name] for trial in held], axis=0))) for name in held[0]}
+
+
+def of_comparison(population, change, prompts, n, trials, seed=0):
+    rng = np.random.default_rng(seed)
+    before = stats.beta.ppf(_GRID, *POPULATIONS[population])
+    after = CHANGES[change](before, rng.permutation(_GRID))
+    level, difference = _curve(before, n), _curve(after, n) - _curve(before, n)
     held = []
-    for values, truth, difference in ((base, truths[0], False), (other - base, truths[1] - truths[0], True)):
-        ends = np.array([mean_over_prompts(row, np.arange(prompts), difference=difference)[1:] for row in values])
-        held.append(float(np.mean((ends[:, 0] <= truth) & (truth <= ends[:, 1]))))
-    return held
+    for chosen in rng.integers(_GRID.size, size=(trials, prompts)):
+        base, other = (log(n, rng.binomial(n, mu[chosen])) for mu in (before, after))
+        curve = _differences(base, other, range(1, n + 1))
+        held.append(
+            {
+                "pass@k": _holds(estimates.passk(base, [1, n]).rows, "", level[[0, -1]]),
+                "difference": _holds(curve, "", difference),
+                "band": _holds(curve, "band_", difference).all(),
+                "these prompts": _holds(curve, "fixed_", _curve(after[chosen], n) - _curve(before[chosen], n)),
+            }
+        )
+    return _least(held)
+
+
+def of_seeds(population, spread, seeds, trials, seed=0):
+    """On 30 prompts with 16 rollouts, a seed moves all logits by one normal draw, and each by another."""
+    rng = np.random.default_rng(seed)
+    mu = stats.beta.ppf((np.arange(30) + 0.5) / 30, *POPULATIONS[population])
+
+    def policies(count):
+        shifts = spread * (rng.normal(size=(count, 1)) + rng.normal(size=(count, mu.size)))
+        return mu / (mu + (1 - mu) * np.exp(-shifts))
+
+    truths = _curve(policies(20_000), 16)[[0, 7, 15]]
+    held = []
+    for _ in range(trials):
+        first, second = (log(16, rng.binomial(16, policies(seeds))) for _ in range(2))
+        curve = _differences(first, second, [1, 8, 16])
+        rates = estimates.passk(first, [1, 8, 16]).rows
+        held.append({"pass@k": _holds(rates, "seed_", truths), "difference": _holds(curve, "seed_", 0)})
+    return _least(held)
+
+
+def of_solutions(population, solutions, prompts, trials, seed=0):
+    """With 16 rollouts. A prompt's solutions share its correct mass as 1, 1/2, 1/3 and so on."""
+    rng = np.random.default_rng(seed)
+    shares = 1 / np.arange(1, solutions + 1)
+    shares /= shares.sum()
+    masses = np.outer(stats.beta.ppf(_GRID, *POPULATIONS[population]), shares)
+    distinct = np.mean(np.sum(1 - (1 - masses) ** 8, axis=1))
+    unseen = np.mean(np.sum(masses * (1 - masses) ** 15, axis=1))
+    held = []
+    for chosen in rng.integers(_GRID.size, size=(trials, prompts)):
+        counts = rng.multinomial(16, np.pad(masses[chosen] * (1 - 1e-12), [(0, 0), (0, 1)]))[:, :-1]
+        modes = tuple(tuple(filter(None, row)) for row in counts.tolist())
+        rows = estimates.solutions(log(16, counts.sum(axis=1), modes=modes), 8).rows
+        is_right = rows[0]["diversity"] is None or _holds(rows, "diversity_", 1 - shares @ shares)[0]
+        held.append(
+            {"distinct": _holds(rows, "", distinct), "diversity": is_right, "unseen": _holds(rows, "unseen_", unseen)}
+        )
+    return _least(held)
+
+
+def _show(title, cases):
+    print(title)
+    for name in next(iter(cases.values())):
+        worst = min(cases, key=lambda case: cases[case][name])
+        mean = np.mean([found[name] for found in cases.values()])
+        print(f"  {name}: mean {mean:.3f}, least {cases[worst][name]:.3f} at {worst}", flush=True)
+
+
+def main(trials=1000):
+    for prompts in (10, 30, 100, 1000):
+        cases = itertools.product(POPULATIONS, CHANGES, (4, 32))
+        _show(f"{prompts} prompts", {(p, c, n): of_comparison(p, c, prompts, n, trials) for p, c, n in cases})
+        cases = itertools.product(POPULATIONS, (2, 50))
+        _show(f"{prompts} prompts, solutions", {case: of_solutions(*case, prompts, trials) for case in cases})
+    for seeds in (2, 3, 5):
+        cases = itertools.product(POPULATIONS, (0, 0.3, 1))
+        _show(f"{seeds} seeds", {case: of_seeds(*case, seeds, trials) for case in cases})
 
 
 if __name__ == "__main__":
-    for prompts in (5, 10, 30, 100, 1000):
-        cases = [
-            (p, prompts, n, k, c) for p in POPULATIONS for n, k in ((1, 1), (16, 1), (16, 8), (16, 16)) for c in CHANGES
-        ]
-        found = np.array([coverage(*case, trials=2000) for case in cases])
-        ends = (f"{column.min():.3f} | {column.mean():.3f}" for column in found.T)
-        print(f"| {prompts} |", " | ".join(ends), f"| {cases[found[:, 1].argmin()]}", flush=True)
+    main()

@@ -1,4 +1,4 @@
-"""Keeping other people's text inert in the terminal and in CSV."""
+"""Keeping other people's text inert in the terminal, in CSV and in LaTeX."""
 
 from __future__ import annotations
 
@@ -8,6 +8,17 @@ import re
 from collections.abc import Iterable, Sequence
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-inf")
+_GREEK = "alpha beta gamma epsilon eta mu rho tau"
+_TEX_ESCAPES = {
+    **{char: "\\" + char for char in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    **{letter: f"$\\{name}$" for letter, name in zip("αβγεημρτ", _GREEK.split(), strict=True)},
+}
 
 
 def printable(text: str) -> str:
@@ -36,6 +47,24 @@ def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
     return buffer.getvalue()
+
+
+def to_tex(text: str) -> str:
+    """pdflatex stops at most characters beyond Latin-1, so those are spelled as code points."""
+
+    def escape(char: str) -> str:
+        is_safe = char.isascii() or char in "áàâäåçéèêëíïñóôöøúüßÄÉÖÜ"
+        return _TEX_ESCAPES.get(char, char if is_safe else f"[U+{ord(char):04X}]")
+
+    # Two hyphens would become a dash.
+    return re.sub("-(?=-)", "-{}", "".join(map(escape, printable(text))))
+
+
+def aligned(lines: Sequence[Sequence[str]]) -> str:
+    """A header and its rows as columns. No cell is cut short."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    ruled = [lines[0], ["-" * width for width in widths], *lines[1:]]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in ruled)
 
 
 def natural(text: str) -> list[tuple[int, str]]:

@@ -29,7 +29,7 @@ _IDS = (
     *(f"H{n}" for n in range(1, 3)),
     *(f"F{n}" for n in range(1, 9)),
     *(f"D{n}" for n in range(1, 4)),
-    *(f"E{n}" for n in range(1, 7)),
+    *(f"E{n}" for n in range(1, 10)),
 )
 _TICKS = 1000
 
@@ -41,7 +41,7 @@ def _builtin(claim_id: str) -> Claim:
 
 
 def builtin_claims() -> tuple[Claim, ...]:
-    """The claims of the theory, T1 to E6."""
+    """The claims of the theory, T1 to E9."""
     return tuple(map(_builtin, _IDS))
 
 

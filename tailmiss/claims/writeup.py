@@ -6,22 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from tailmiss._support.text import printable
+from tailmiss._support.text import printable, to_tex
 from tailmiss.claims import coverage
 from tailmiss.claims.claim import Claim
 from tailmiss.symbolic.printing import latex
 
 _Block = tuple[Literal["lead", "text", "math"], str]
-
-_TEX_ESCAPES = {
-    **{char: "\\" + char for char in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
 
 _PREAMBLE = r"""% Compiles as it is. To use it in a paper, load amsmath, amssymb and graphicx there
 % and copy what lies between the two marks.
@@ -71,17 +61,6 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>$|&#]|(?<!\w)_)", r"\\\1", printable(text))
 
 
-def _tex_text(text: str) -> str:
-    """pdflatex stops at most characters beyond Latin-1, so those are spelled as code points."""
-
-    def escape(char: str) -> str:
-        return _TEX_ESCAPES.get(
-            char, char if char.isascii() or char in "áàâäåçéèêëíïñóôöøúüßÄÉÖÜ" else f"[U+{ord(char):04X}]"
-        )
-
-    return "".join(map(escape, printable(text)))
-
-
 def _split_math(paragraph: str) -> Iterator[tuple[bool, str]]:
     return ((bool(place % 2), part) for place, part in enumerate(re.split(r"\$([^$]+)\$", paragraph)))
 
@@ -105,15 +84,15 @@ def to_latex(claims: Iterable[Claim], verdicts: Iterable[str] | None = None) -> 
     claims = list(claims)
     parts = [_PREAMBLE]
     for claim, verdict in zip(claims, verdicts or [""] * len(claims), strict=True):
-        parts.append(f"\n\\subsection{{{_tex_text(f'{claim.id}. {claim.title}')}}}")
+        parts.append(f"\n\\subsection{{{to_tex(f'{claim.id}. {claim.title}')}}}")
         if verdict:
-            parts.append(f"\\textbf{{Verdict of the checks.}} {_tex_text(verdict)}")
+            parts.append(f"\\textbf{{Verdict of the checks.}} {to_tex(verdict)}")
         for kind, content in _blocks(claim):
             if kind == "math":
                 parts.append(f"\\fitmath{{{content}}}")
             elif kind == "lead":
                 lead, words = content.split("\n")
-                parts.append(f"\n\\smallskip\\textbf{{{lead}}} {_tex_text(words)}".rstrip())
+                parts.append(f"\n\\smallskip\\textbf{{{lead}}} {to_tex(words)}".rstrip())
             else:
-                parts.append("".join(f"${p}$" if math else _tex_text(p) for math, p in _split_math(content)))
+                parts.append("".join(f"${p}$" if math else to_tex(p) for math, p in _split_math(content)))
     return "\n".join(parts) + "\n\\endgroup\n% ---- end appendix\n\\end{document}\n"

@@ -12,7 +12,21 @@ from cyclopts import App, CycloptsError, Parameter
 import tailmiss
 from tailmiss._support.text import printable
 from tailmiss._support.wording import on_command_line
-from tailmiss.cli import compare, curve, describe, diagnose, figures, maze, output, passk, peak, simulate, verify
+from tailmiss.cli import (
+    compare,
+    curve,
+    describe,
+    diagnose,
+    figures,
+    maze,
+    output,
+    passk,
+    peak,
+    simulate,
+    solutions,
+    table,
+    verify,
+)
 from tailmiss.errors import TailmissError, TailmissWarning
 
 _HELP = """How often a group of rollouts misses a rare correct solution, and what that does to the policy.
@@ -30,6 +44,8 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     passk.passk,
     diagnose.diagnose,
     compare.compare,
+    table.table,
+    solutions.solutions,
     maze.maze,
 )
 

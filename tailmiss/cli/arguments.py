@@ -47,6 +47,10 @@ def integers(name: str, text: str, *, least: int = 1, most_values: int = MAX_ROW
     return spans[0] if len(spans) == 1 else [value for span in spans for value in span]
 
 
+def sizes(name: str, text: str | None) -> Sequence[int] | None:
+    return None if text is None else integers(name, text, most_values=MAX_SIZES)
+
+
 def fractions(name: str, text: str) -> list[Fraction]:
     return [exact.as_fraction(name, item, "a finite number") for item in items(name, text)]
 

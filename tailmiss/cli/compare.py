@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tailmiss import estimates
 from tailmiss.cli import answers, arguments
-from tailmiss.cli.answers import LogPath, Output, ReadingFlags
+from tailmiss.cli.answers import LogPath, Output, ReadingFlags, RunNames
 
 
 def compare(
@@ -13,6 +13,7 @@ def compare(
     /,
     *,
     k: str | None = None,
+    name: RunNames = None,
     base_step: str | None = None,
     other_step: str | None = None,
     drop_small: bool = False,
@@ -25,6 +26,7 @@ def compare(
     ```
     tailmiss compare base.jsonl trained.jsonl --k 1,8
     tailmiss compare validation/ validation/ --base-step 0 --other-step 500
+    tailmiss compare base/ seeds/ --seed-key @folder --by benchmark --names Base,GRPO --latex table.tex
     ```
 
     Parameters
@@ -35,6 +37,8 @@ def compare(
         The same for the other run.
     k
         By default the powers of two up to the smallest group.
+    name
+        The two runs' names: with a comma between them, or one for each use of the flag.
     base_step
         The step of BASE to compare; by default its last.
     other_step
@@ -44,12 +48,13 @@ def compare(
     jobs
         Processes that read files; by default one for each core if the log is large.
     """
-    sizes = None if k is None else arguments.integers("k", k, most_values=arguments.MAX_SIZES)
+    sizes = arguments.sizes("k", k)
+    names = answers.run_names(name, 2)
 
     def analyse() -> estimates.Analysis:
-        logs = {path: answers.read([path], reading, jobs) for path in dict.fromkeys((base, other))}
+        first, second = answers.read_runs([base, other], reading, jobs)
         return estimates.compare(
-            logs[base], logs[other], sizes, base_step=base_step, other_step=other_step, drop_small=drop_small
+            first, second, sizes, base_step=base_step, other_step=other_step, drop_small=drop_small, names=names
         )
 
-    answers.answer(f"{other} against {base}", analyse, where)
+    answers.answer("compare", analyse, where)

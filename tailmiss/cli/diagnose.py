@@ -6,6 +6,7 @@ from tailmiss import estimates
 from tailmiss.cli import answers, arguments
 from tailmiss.cli.answers import LogPath, Output, ReadingFlags
 from tailmiss.errors import DomainError
+from tailmiss.estimates.diagnosis import USUAL_GAMMAS, USUAL_RHOS
 from tailmiss.numeric.named_rules import as_verdict_rule
 
 
@@ -13,8 +14,8 @@ def diagnose(
     *paths: LogPath,
     example: bool = False,
     n: str | None = None,
-    rho: str = "0.01,0.05,0.1,0.2",
-    gamma: str = "0,0.5,1,2",
+    rho: str = ",".join(map(str, USUAL_RHOS)),
+    gamma: str = ",".join(map(str, USUAL_GAMMAS)),
     method: str = "grpo",
     seed: int = 0,
     jobs: int | None = None,
@@ -26,6 +27,7 @@ def diagnose(
     ```
     tailmiss diagnose --example
     tailmiss diagnose rollouts/ --report report.html
+    tailmiss diagnose rollouts/ --tables fell,tail_miss
     tailmiss diagnose rates.json --group-size 8 --n 2,4,8,16
     ```
 
@@ -48,17 +50,16 @@ def diagnose(
     jobs
         Processes that read files; by default one for each core if the log is large.
     """
-    sizes = None if n is None else arguments.integers("n", n, most_values=arguments.MAX_SIZES)
+    sizes = arguments.sizes("n", n)
     rhos, gammas = arguments.floats("rho", rho), arguments.floats("gamma", gamma)
     as_verdict_rule(method, "diagnose")  # A mistyped name is refused before a large log is read.
 
-    title = f"Diagnosis of {', '.join(paths[:3])}"
     if example:
         from tailmiss.maze.summary import EXAMPLE_LABEL, EXAMPLE_LOG
 
         if paths:
             raise DomainError("give either a log or --example")
-        paths, title = (str(EXAMPLE_LOG),), "Diagnosis of the example log"
+        paths = (str(EXAMPLE_LOG),)
 
     def analyse() -> estimates.Analysis:
         groups = answers.read(paths, reading, jobs)
@@ -67,4 +68,4 @@ def diagnose(
             analysis.read["notes"].append(EXAMPLE_LABEL)
         return analysis
 
-    answers.answer(title, analyse, where)
+    answers.answer("diagnose", analyse, where)

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from tailmiss._support.progress import Progress
-from tailmiss._support.text import printable, to_csv
+from tailmiss._support.text import aligned, printable, to_csv
 from tailmiss.cli.arguments import Format
 from tailmiss.numeric import decimals
 
@@ -45,18 +45,9 @@ def _header(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(key for row in rows for key in row))
 
 
-def cells(rows: Sequence[Row]) -> list[list[str]]:
-    """The header and the rows as text."""
-    header = _header(rows)
-    return [header, *([_shown(row.get(key)) for key in header] for row in rows)]
-
-
 def table(rows: Sequence[Row]) -> str:
-    """Aligned columns. No cell is ever cut short."""
-    lines = cells(rows)
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    header = _header(rows)
+    return aligned([header, *([_shown(row.get(key)) for key in header] for row in rows)])
 
 
 def emit(format: Format, rows: Sequence[Row], extra: Row | None = None) -> None:

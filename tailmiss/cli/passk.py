@@ -33,9 +33,9 @@ def passk(
     jobs
         Processes that read files; by default one for each core if the log is large.
     """
-    sizes = None if k is None else arguments.integers("k", k, most_values=arguments.MAX_SIZES)
+    sizes = arguments.sizes("k", k)
 
     def analyse() -> estimates.Analysis:
         return estimates.passk(answers.read(paths, reading, jobs), sizes, drop_small=drop_small)
 
-    answers.answer(f"pass@k of {', '.join(paths[:3])}", analyse, where)
+    answers.answer("passk", analyse, where)

@@ -1,33 +1,61 @@
-"""Unbiased estimates from drawing without replacement out of a group's logged rollouts (E1 to E4)."""
+"""Unbiased estimates from drawing without replacement out of a group's logged rollouts.
+
+The cost of each follows the number of groups, and not their sizes.
+"""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Array, Floats, Real
+from tailmiss.numeric.stirling import stirling_error
 
 _MAX_ROLLOUTS = 10**10
+_FEW_FACTORS = 4
+WIDE = 12
+"""From this standard deviation on, a subgroup's count is described by its moments and not term by term."""
+REACH = 9 * WIDE
+"""Below that deviation, counts this far from their mean are too rare to matter."""
+_BLOCK = 4096
 
 
-def _log_avoid(n: float, marked: float, k: float) -> float:
-    """log C(n - marked, k)/C(n, k), which is symmetric in `marked` and k. Below -800 it is -inf."""
-    few, many = sorted((marked, k))
-    if few + many > n or few * many > 800 * n:
-        return -math.inf
-    rest = n - np.arange(few)
-    return float(np.where(2 * many < rest, np.log1p(-many / rest), np.log((rest - many) / rest)).sum())
+def _log_complement(part: Floats, whole: Floats) -> Floats:
+    """log(1 - part/whole) for integers."""
+    return np.where(2 * part < whole, np.log1p(-part / whole), np.log((whole - part) / whole))
 
 
+def _by_factors(n: Floats, few: Floats, many: Floats) -> Floats:
+    total = np.zeros(n.shape)
+    for drawn in range(int(few.max(initial=0))):
+        total += np.where(drawn < few, _log_complement(many, n - drawn), 0)
+    return total
+
+
+def _by_stirling(n: Floats, few: Floats, many: Floats) -> Floats:
+    """The four log-factorials, arranged so that their large parts cancel on paper."""
+    whole = n + 1
+    rest = whole - few - many
+    main = (rest - 0.5) * np.log1p(few * many / (whole * rest))
+    main += many * _log_complement(few, whole) + few * _log_complement(many, whole)
+    errors = stirling_error(whole - few) - stirling_error(whole) + (stirling_error(whole - many) - stirling_error(rest))
+    return main + errors
+
+
+@np.errstate(divide="ignore", invalid="ignore")
 def log_avoid(n: ArrayLike, marked: ArrayLike, k: ArrayLike) -> Floats:
-    """The log of the chance that k draws from n take none of the marked ones. Each distinct triple is done once."""
-    arrays = np.broadcast_arrays(n, marked, k)
-    triples, known = zip(*(array.ravel().tolist() for array in arrays), strict=True), dict[tuple[float, ...], float]()
-    found = [known[triple] if triple in known else known.setdefault(triple, _log_avoid(*triple)) for triple in triples]
-    return np.reshape(np.array(found, dtype=np.float64), arrays[0].shape)
+    """log C(n - marked, k)/C(n, k): the log of the chance that k draws from n take none of the marked ones."""
+    sizes, first, second = (np.asarray(each, np.float64) for each in np.broadcast_arrays(n, marked, k))
+    few, many = np.minimum(first, second), np.maximum(first, second)
+    result = np.full(sizes.shape, -np.inf)
+    is_possible = few + many <= sizes
+    for chosen, method in ((few <= _FEW_FACTORS, _by_factors), (few > _FEW_FACTORS, _by_stirling)):
+        if (chosen := chosen & is_possible).any():
+            result[chosen] = method(sizes[chosen], few[chosen], many[chosen])
+    return result
 
 
 def _checked(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> tuple[Floats, Floats, Floats]:
@@ -46,7 +74,7 @@ def _checked(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> tuple[Floats, Floats, 
 
 
 def pass_at_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
-    """The unbiased estimate of the chance that k rollouts include a correct one, from c correct of n (E1).
+    """The unbiased estimate of the chance that k rollouts include a correct one, from c correct of n.
 
     Formula: 1 - C(n-c, k)/C(n, k). Domain: integers 0 <= c <= n and 1 <= k <= n. Relative error at most 1e-12.
 
@@ -58,7 +86,7 @@ def pass_at_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
 
 @np.errstate(under="ignore")
 def pass_all_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
-    """pass^k: the unbiased estimate of the chance that all of k rollouts are correct (E1).
+    """pass^k: the unbiased estimate of the chance that all of k rollouts are correct.
 
     Formula: C(c, k)/C(n, k). Domain and accuracy as for `pass_at_k`.
 
@@ -69,22 +97,89 @@ def pass_all_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
     return domain.unwrap(np.asarray(np.exp(log_avoid(sizes, sizes - hits, draws))))
 
 
-def hypergeometric(n: int, c: int, size: int) -> tuple[Array, Floats]:
-    """The possible numbers of correct rollouts among `size` of the n, and their probabilities (E2)."""
-    counts = np.arange(max(0, size - (n - c)), min(c, size) + 1)
-    x = counts[:-1].astype(np.float64)
-    logs = np.concatenate([[0.0], np.cumsum(np.log((c - x) * (size - x) / ((x + 1) * (n - c - size + x + 1))))])
-    with np.errstate(under="ignore"):
-        weights = np.exp(logs - logs.max())
-    return counts, weights / weights.sum()
+def count_moments(n: Array, c: Array, size: int) -> tuple[Floats, Floats]:
+    """The mean and the variance of the number of correct rollouts among `size` of the n."""
+    mean = size * (c / n)
+    return mean, mean * ((n - c) / n) * (n - size) / np.maximum(n - 1, 1)
+
+
+@np.errstate(under="ignore", divide="ignore", invalid="ignore")
+def hypergeometric(n: ArrayLike, c: ArrayLike, size: int, reach: int | None = None) -> tuple[Array, Floats]:
+    """The numbers of correct rollouts among `size` of the n, and their probabilities, along a new last axis.
+
+    With `reach`, only the numbers that near to the mean are listed. Shorter lists are filled up with probability 0.
+    """
+    sizes, hits = (np.asarray(each, np.int64)[..., None] for each in (n, c))
+    first, last = np.maximum(0, size - (sizes - hits)), np.minimum(hits, size)
+    if reach is not None:
+        middle = np.round(size * (hits / sizes)).astype(np.int64)
+        first, last = np.maximum(first, middle - reach), np.minimum(last, middle + reach)
+    counts = first + np.arange(np.max(last - first, initial=0) + 1)
+    x = counts.astype(np.float64)
+    ratios = (hits - x + 1) * (size - x + 1) / (x * (sizes - hits - size + x))
+    steps = np.where(counts == first, 0, np.where(counts > last, -np.inf, np.log(ratios)))
+    logs = np.cumsum(steps, axis=-1)
+    weights = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    return np.minimum(counts, last), weights / weights.sum(axis=-1, keepdims=True)
+
+
+def _miss_by_terms(n: Array, c: Array, size: int, rhos: Floats) -> Floats:
+    counts, chances = hypergeometric(n, c, size, REACH)
+    active = chances * (counts > 0) * (counts < size)
+    offsets = np.arange(counts.shape[1])
+    keeps = 1 - rhos[:, None]
+    result: Floats = keeps ** counts[:, 0] * (keeps**offsets @ active.T)
+    return result
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def _miss_by_moments(n: Array, c: Array, size: int, rhos: Floats) -> Floats:
+    """Such a group is all but surely active, so this is the count's generating function, from three cumulants."""
+    mean, variance = count_moments(n, c, size)
+    skew = variance * (1 - 2 * c / n) * (n - 2 * size) / (n - 2)
+    slope = np.log1p(-rhos[:, None])
+    exponent = slope * (mean + slope * (variance / 2 + slope * skew / 6))
+    return np.where(rhos[:, None] * mean > 40, 0, np.exp(exponent))
 
 
 @np.errstate(under="ignore")
-def unsampled_correct_mass(n: int, modes: tuple[int, ...], size: int) -> float:
-    """E4: the mean of Q_upos times the indicator of an active group of `size` < n, given each solution's count.
+def tail_miss(n: Array, c: Array, size: int, rhos: Sequence[float]) -> Floats:
+    """For each rho and group, the estimated tail miss of `size` of its rollouts. rho = 0 gives the active share.
 
-    One rollout is held out, and it counts if it is correct and a group from the others is active without its solution.
+    Where the count's standard deviation is 12 or more, which takes over 2,000 rollouts, the error is below 1e-7.
     """
-    t, c = np.array(modes), sum(modes)
-    missed, all_right, all_wrong = (np.exp(log_avoid(n - 1, marked, size)) for marked in (t - 1, n - c + t - 1, c - 1))
-    return max(0.0, float(np.sum(t / n * (missed - all_right - all_wrong)))) if modes and size > 1 else 0.0
+    result = np.zeros((len(rhos), n.size))
+    is_wide = count_moments(n, c, size)[1] >= WIDE**2
+    for chosen, method in ((~is_wide, _miss_by_terms), (is_wide, _miss_by_moments)):
+        places = np.flatnonzero(chosen)
+        for start in range(0, places.size, _BLOCK):
+            block = places[start : start + _BLOCK]
+            result[:, block] = method(n[block], c[block], size, np.array(rhos, dtype=np.float64))
+    return np.minimum(result, 1)
+
+
+@np.errstate(under="ignore")
+def unsampled_correct_mass(n: ArrayLike, c: ArrayLike, t: ArrayLike, size: int) -> Floats:
+    """What a solution with t rollouts adds to the mean correct mass that an active group of `size` < n leaves out.
+
+    One rollout is held out. It counts if it gave this solution, and a group from the others is active without it.
+    """
+    sizes, hits, own = (np.asarray(each, np.float64) for each in (n, c, t))
+    missed = np.exp(log_avoid(sizes - 1, own - 1, size))
+    all_right = np.exp(log_avoid(sizes - 1, sizes - hits + own - 1, size))
+    all_wrong = np.exp(log_avoid(sizes - 1, hits - 1, size))
+    result: Floats = own / sizes * np.maximum(missed - all_right - all_wrong, 0) * (size > 1)
+    return result
+
+
+@np.errstate(under="ignore")
+def pass_variance(n: Array, c: Array, k: Array) -> Floats:
+    """An estimate of the variance of a group's pass@k, were its n rollouts drawn again.
+
+    It is unbiased where 2k <= n. Above that none is, and the jackknife's errs on the high side.
+    """
+    unbiased = np.exp(2 * log_avoid(n, c, k)) - np.exp(log_avoid(n, c, 2 * k))
+    fewer = np.minimum(k, n - 1)
+    gap = np.exp(log_avoid(n - 1, np.maximum(c - 1, 0), fewer)) - np.exp(log_avoid(n - 1, c, fewer))
+    jackknife = (n - 1) * (c / n) * (1 - c / n) * gap**2
+    return np.where(2 * k <= n, np.maximum(unbiased, 0), np.where(n > 1, jackknife, 0.25))

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from tailmiss.numeric.domain import Array
+
+_FOR_EACH_GROUP = ("n", "c", "prompt", "step", "part", "seed", "is_flat", "modes", "mode_labels")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,26 +38,68 @@ class Groups:
     part: Array | None = None
     """An index into `parts`, if the log was read with `by`."""
     parts: tuple[Any, ...] = ()
+    seed: Array | None = None
+    """An index into `seeds`, if the log was read with `seed_key`."""
+    seeds: tuple[Any, ...] = ()
+    mode_labels: tuple[tuple[Any, ...], ...] | None = None
+    """The solutions that `modes` counts, if the log names them."""
+    names: tuple[Any, ...] = ()
+    """Each prompt as users know it: its id, or else its text."""
+    is_flat: Array | None = None
+    """Whether all of a group's rewards are equal, if the log has rewards that say more than the verdicts."""
 
     def where(self, chosen: Array) -> Groups:
         """The groups that a mask or a list of indices picks."""
-        modes = self.modes and tuple(self.modes[place] for place in np.arange(self.n.size)[chosen])
-        arrays = {name: getattr(self, name) for name in ("n", "c", "prompt", "step", "part")}
-        return replace(self, modes=modes, **{name: each[chosen] for name, each in arrays.items() if each is not None})
+        chosen = np.asarray(chosen)
+        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.int64)
+        picked: dict[str, Any] = {}
+        for name in _FOR_EACH_GROUP:
+            if isinstance(values := getattr(self, name), tuple):
+                picked[name] = tuple(map(values.__getitem__, places.tolist()))
+            elif values is not None:
+                picked[name] = values[places]
+        return replace(self, **picked)
+
+    def _split(self, codes: Array) -> Iterator[tuple[int, Groups]]:
+        order = np.argsort(codes, kind="stable")
+        for places in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+            yield int(codes[places[0]]), self.where(places)
 
     def by_part(self) -> dict[Any, Groups]:
         """The groups of each value of `by`, as logs of their own."""
         found = {}
-        for place, value in enumerate(self.parts):
-            own = self.where(np.asarray(self.part == place))
+        for place, own in self._split(self.part) if self.part is not None else ():
             used, step = np.unique(own.step, return_inverse=True)
-            found[value] = replace(own, step=step, steps=tuple(self.steps[at] for at in used), part=None, parts=())
+            steps = tuple(self.steps[at] for at in used)
+            found[self.parts[place]] = replace(own, step=step, steps=steps, part=None, parts=())
         return found
 
     def by_step(self) -> list[tuple[Any, Groups]]:
-        order = np.argsort(self.step, kind="stable")
-        parts = np.split(order, np.flatnonzero(np.diff(self.step[order])) + 1)
-        return [(self.steps[self.step[part[0]]], replace(self, modes=None).where(part)) for part in parts]
+        return [(self.steps[place], own) for place, own in self._split(self.step)]
+
+    def by_seed(self) -> list[tuple[Any, Groups]]:
+        """The groups of each training seed. A log without seeds is one, which is called None."""
+        if self.seed is None:
+            return [(None, self)]
+        return [(self.seeds[place], own) for place, own in self._split(self.seed)]
+
+    @property
+    def seed_codes(self) -> Array:
+        return np.zeros(self.n.size, dtype=np.int64) if self.seed is None else self.seed
+
+    @property
+    def has_ordered_steps(self) -> bool:
+        """Whether it is known which step is later. That is not so for names without numbers, such as sft and final."""
+        return len(self.steps) == 1 or all(any(map(str.isdecimal, str(step))) for step in self.steps)
+
+    def name_of(self, prompt: int) -> Any:
+        return self.names[prompt] if self.names else self.ids[prompt] or self.texts[prompt]
+
+    def solution_counts(self) -> tuple[Array, Array]:
+        """For each solution of each group in turn: the group, and how many of its rollouts gave that solution."""
+        modes = self.modes or ()
+        owners = np.repeat(np.arange(len(modes)), list(map(len, modes)))
+        return owners, np.fromiter(itertools.chain.from_iterable(modes), np.int64, owners.size)
 
     @property
     def prompts(self) -> int:
@@ -66,16 +112,7 @@ class Groups:
 
     def cells(self) -> tuple[Array, Array, Array]:
         """The distinct pairs of n and c, and each group's place among them."""
-        base = int(self.n.max()) + 1
-        pairs, places = np.unique(self.n * base + self.c, return_inverse=True)
-        return pairs // base, pairs % base, places
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """An answer: its `rows`, further `tables` by name, a few plain `sentences`, and how the input was `read`."""
-
-    rows: list[dict[str, Any]]
-    tables: dict[str, list[dict[str, Any]]]
-    sentences: list[str]
-    read: dict[str, Any]
+        sizes, size = np.unique(self.n, return_inverse=True)
+        base = int(self.c.max()) + 1
+        pairs, places = np.unique(size * base + self.c, return_inverse=True)
+        return sizes[pairs // base], pairs % base, places

@@ -1,25 +1,110 @@
-"""95% intervals over prompts."""
+"""95% intervals. Each kind takes something else as random: the prompts, the rollouts, or the training seeds."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
+from tailmiss.estimates.groups import Groups
 from tailmiss.numeric.domain import Array, Floats
 
-_Z = 1.959963984540054
+Z = 1.959963984540054
+Interval = tuple[float, float, float]
+"""An estimate, and the ends of its interval."""
+_IMAGINARY = np.array([0.0, 0.0, 1.0, 1.0])
+_BAND_DRAWS = 20_000
 
 
-def mean_over_prompts(values: Floats, prompt: Array, *, difference: bool = False) -> tuple[float, float, float]:
-    """The mean of the groups' values, with an interval that takes prompts as the independent units.
+def mean_over_prompts(values: Floats, prompt: Array, weights: Floats | None = None) -> Interval:
+    """The mean of the groups' values in [0, 1], with an interval that takes prompts as the independent units.
 
     A plain normal interval collapses when few prompts differ. So, as Agresti and Coull do for a proportion, two
-    imaginary prompts are added at each end of [0, 1]; for a difference, as Bonett and Price do, one at each end
-    of [-1, 1].
+    imaginary prompts are added at each end of the range.
     """
     codes = np.unique(prompt, return_inverse=True)[1]
-    sums, weights = np.bincount(codes, values), np.bincount(codes).astype(np.float64)
-    ends, usual = np.array([-1.0, 1.0] if difference else [0.0, 0.0, 1.0, 1.0]), weights @ weights / weights.sum()
-    sums, weights = np.concatenate([sums, usual * ends]), np.concatenate([weights, np.full(ends.size, usual)])
-    mean, centre = float(values.mean()), float(sums.sum() / weights.sum())
-    radius = _Z * float(np.sqrt(np.sum((sums - centre * weights) ** 2) * sums.size / (sums.size - 1)) / weights.sum())
-    return mean, max(float(ends[0]), min(centre - radius, mean)), min(1.0, max(centre + radius, mean))
+    weights = np.ones(values.size) if weights is None else weights
+    sums, sizes = np.bincount(codes, values * weights), np.bincount(codes, weights)
+    mean = min(1.0, float(np.sum(values * weights) / weights.sum()))
+    usual = sizes @ sizes / sizes.sum()
+    sums = np.concatenate([sums, usual * _IMAGINARY])
+    sizes = np.concatenate([sizes, np.full(_IMAGINARY.size, usual)])
+    centre = float(sums.sum() / sizes.sum())
+    radius = Z * float(np.sqrt(np.sum((sums - centre * sizes) ** 2) * sums.size / (sums.size - 1)) / sizes.sum())
+    return mean, max(0.0, min(centre - radius, mean)), min(1.0, max(centre + radius, mean))
+
+
+def seed_weights(groups: Groups) -> Floats:
+    """Weights for the groups that add up to 1, and under which every seed counts the same."""
+    sizes = np.bincount(groups.seed_codes)
+    weights: Floats = 1 / (sizes[groups.seed_codes] * np.count_nonzero(sizes))
+    return weights
+
+
+def largest_likely_change(base: Floats, other: Floats) -> float:
+    """How far a prompt like these would move if it were lost or solved for good.
+
+    Scores are weighted by their own size, so a few prompts near 0 or 1 bring the answer near 1.
+    """
+    scores = np.concatenate([base, other])
+    return max(float(room @ room / room.sum()) for room in (scores, 1 - scores) if room.sum() > 0)
+
+
+def paired_variance(differences: Floats, change: float) -> float:
+    """The variance of a mean difference over prompts.
+
+    A sample can miss the few prompts that changed much. So, after Bonett and Price, two imaginary prompts are added,
+    of which one rises and one falls by `change`.
+    """
+    squares = float(np.sum((differences - differences.mean()) ** 2))
+    return (squares + 2 * change**2 * (1 + 1 / differences.size)) / (differences.size * (differences.size + 1))
+
+
+def rollout_variance(variances: Floats, weights: Floats, n: Array, k: int) -> float:
+    """The variance of a weighted sum of the groups' pass@k, with the prompts held fixed.
+
+    Groups without a correct rollout report no variance, though they have some. Two imaginary rollouts make up for it.
+    """
+    return float(weights**2 @ variances + 2 * np.max(weights * k / n) ** 2)
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """One run's estimate for each training seed, and the variance that rollouts alone give to their mean."""
+
+    estimates: Floats
+    noise: float
+
+    @property
+    def squared_radius(self) -> float:
+        """Student's. A few seeds can agree by luck, so it is never less than the rollouts alone account for."""
+        from scipy.special import stdtrit
+
+        count = self.estimates.size
+        between = stdtrit(count - 1, 0.975) ** 2 * self.estimates.var(ddof=1) / count if count > 1 else 0
+        return max(float(between), Z**2 * self.noise)
+
+
+def radius_over_seeds(runs: Sequence[Seeds]) -> float | None:
+    """For one run's mean, or for the difference of two (Banerjee's interval). None unless a run has several seeds."""
+    if all(run.estimates.size < 2 for run in runs):
+        return None
+    return math.sqrt(sum(run.squared_radius for run in runs))
+
+
+def band_factor(covariance: Floats) -> float:
+    """How many standard errors wide a band has to be to hold at all k at once.
+
+    This is the multiplier bootstrap of arXiv:2609.22547. Its draws are normal with this covariance, so they are made
+    directly, and their cost does not grow with the prompts. They come from a fixed seed.
+    """
+    if len(covariance) == 1:
+        return Z
+    errors = np.sqrt(np.diag(covariance))
+    sizes, directions = np.linalg.eigh(covariance / np.outer(errors, errors))
+    kept = sizes > 1e-5
+    loadings = (directions[:, kept] * np.sqrt(sizes[kept])).astype(np.float32)
+    draws = np.random.default_rng(0).standard_normal((loadings.shape[1], _BAND_DRAWS), dtype=np.float32)
+    return max(Z, float(np.quantile(np.abs(loadings @ draws).max(axis=0), 0.95)))

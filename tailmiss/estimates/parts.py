@@ -2,66 +2,60 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import itertools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tailmiss.estimates.groups import Analysis
+import numpy as np
 
-Row = dict[str, Any]
-MACRO = "macro"
-_MACRO_SENTENCE = (
-    "macro is the plain mean of the parts. Its interval is the mean of theirs, which errs on the wide side."
-)
+from tailmiss._support.text import printable
+from tailmiss._support.wording import option
+from tailmiss.errors import InputError
+from tailmiss.estimates.groups import Groups
+from tailmiss.estimates.intervals import Interval
+from tailmiss.report.analysis import MACRO, Analysis, Row
+
+
+def share_prompts(parts: Sequence[Groups]) -> bool:
+    """Whether two parts have a prompt in common, as two models would. Two benchmarks do not."""
+    each = [{(own.ids[prompt], own.texts[prompt]) for prompt in np.unique(own.prompt).tolist()} for own in parts]
+    return len(set().union(*each)) < sum(map(len, each))
+
+
+def mean_interval(parts: Sequence[Interval], *, are_independent: bool) -> Interval:
+    """The plain mean of estimates. Independent errors add in squares (Zou and Donner), and others in full."""
+    mean, low, high = np.mean(parts, axis=0).tolist()
+    if are_independent:
+        low = mean - math.hypot(*(part[0] - part[1] for part in parts)) / len(parts)
+        high = mean + math.hypot(*(part[2] - part[0] for part in parts)) / len(parts)
+    return mean, low, high
+
+
+def with_macro(parts: Mapping[Any, Analysis], mean: Analysis) -> dict[Any, Analysis]:
+    if MACRO in parts:
+        raise InputError(f"a value of {option('by')} is called {MACRO!r}, which is the name of their mean: rename it")
+    return {**parts, MACRO: mean}
 
 
 def _tagged(value: Any, rows: Sequence[Row]) -> list[Row]:
     return [{"by": value} | row for row in rows]
 
 
-def macro(parts: Sequence[Analysis], averaged: Sequence[str]) -> list[Row]:
-    """The mean of these columns, at each step and k that all parts have."""
-    alike = defaultdict(list)
-    for row in (row for part in parts for row in part.rows):
-        alike[tuple((key, row[key]) for key in ("step", "k") if key in row)].append(row)
-    return [
-        dict(place)
-        | {key: sum(row[key] for row in rows) / len(rows) for key in averaged}
-        | {"prompts": sum(row["prompts"] for row in rows)}
-        for place, rows in alike.items()
-        if len(rows) == len(parts)
-    ]
-
-
-def together(parts: Mapping[Any, Analysis], read: dict[str, Any], means: Sequence[Row] = ()) -> Analysis:
-    """The parts' rows and tables, with their value under the key `by`."""
+def together(parts: Mapping[Any, Analysis], read: dict[str, Any]) -> Analysis:
+    """The parts' rows and tables, with their value under the key `by`. A sentence that all have is said once."""
     rows = [row for value, part in parts.items() for row in _tagged(value, part.rows)]
-    first = next(iter(parts.values()))
+    names = dict.fromkeys(itertools.chain.from_iterable(part.tables for part in parts.values()))
     tables = {
-        name: [row for value, part in parts.items() for row in _tagged(value, part.tables[name])]
-        for name in first.tables
+        name: [row for value, part in parts.items() for row in _tagged(value, part.tables.get(name, ()))]
+        for name in names
     }
+    first = next(iter(parts.values()))
     shared = [sentence for sentence in first.sentences if all(sentence in part.sentences for part in parts.values())]
     own = [
-        f"{value}: {sentence}" for value, part in parts.items() for sentence in part.sentences if sentence not in shared
+        f"{printable(str(value))}: {sentence}"
+        for value, part in sorted(parts.items(), key=lambda item: item[0] != MACRO)
+        for sentence in part.sentences
+        if sentence not in shared
     ]
-    return Analysis(rows + _tagged(MACRO, means), tables, own + shared + [_MACRO_SENTENCE] * bool(means), read)
-
-
-def apart(analysis: Analysis) -> dict[Any, Analysis]:
-    """The parts again, without the mean. An answer that has none is its own one part, under the value None."""
-
-    def of(value: Any, rows: Sequence[Row]) -> list[Row]:
-        return [row for row in rows if row.get("by") == value]
-
-    values = dict.fromkeys(row.get("by") for row in (*analysis.tables.get("curve", ()), *analysis.rows))
-    found = {
-        value: Analysis(
-            of(value, analysis.rows),
-            {name: of(value, rows) for name, rows in analysis.tables.items()},
-            [],
-            analysis.read,
-        )
-        for value in values
-    }
-    return {value: part for value, part in found.items() if not analysis.tables or any(part.tables.values())}
+    return Analysis(rows, tables, own + shared + [f"{MACRO} is the plain mean of the parts."] * (MACRO in parts), read)

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tailmiss._support.wording import option
-from tailmiss.errors import DomainError, TailmissWarning
-from tailmiss.estimates import parts
-from tailmiss.estimates.draws import pass_all_k, pass_at_k
-from tailmiss.estimates.groups import Analysis, Groups
-from tailmiss.estimates.intervals import mean_over_prompts
+from tailmiss.errors import DomainError
+from tailmiss.estimates import draws, intervals, parts
+from tailmiss.estimates.groups import Groups
+from tailmiss.estimates.intervals import Interval, Seeds, mean_over_prompts
 from tailmiss.numeric import domain
+from tailmiss.report import sentences
+from tailmiss.report.analysis import Analysis, Row
+from tailmiss.report.doubts import keeping_doubts, warn
 
 Sizes = int | Iterable[int] | None
-_ESTIMATES = ("pass_at_k", "low", "high", "pass_all_k", "all_low", "all_high")
 _MAX_SIZE = 10**7
 
 
@@ -48,34 +50,96 @@ def large_enough(groups: Groups, k: int, drop_small: bool) -> Groups:
             f"k = {k} is above n = {groups.n.min()}, the scored rollouts of the smallest group, and no unbiased "
             f"estimate exists there{way_out if small < groups.n.size else ''}"
         )
-    warnings.warn(
-        f"{small:,} of {groups.n.size:,} groups have under {k} rollouts and were left out",
-        TailmissWarning,
-        stacklevel=3,
-    )
+    warn(f"{small:,} of {groups.n.size:,} groups have under {k} rollouts and were left out")
     return groups.where(groups.n >= k)
 
 
-def passk(groups: Groups, k: Sizes = None, *, drop_small: bool = False) -> Analysis:
-    """Unbiased pass@k and pass^k for each step and k, averaged over groups, with 95% intervals over prompts.
+@dataclass(frozen=True)
+class _Rate:
+    """The estimates at one step and one k."""
 
-    By default k runs over the powers of two up to the smallest group. With `drop_small`, groups too small for the
-    largest k are left out of every row, so that the rows stay comparable.
-    """
+    any_correct: Interval
+    all_correct: Interval
+    prompts: int
+    of_seeds: dict[Any, float]
+    noise: float
+
+    def row(self) -> Row:
+        keys = ("pass_at_k", "low", "high", "pass_all_k", "all_low", "all_high", "prompts")
+        row: Row = dict(zip(keys, (*self.any_correct, *self.all_correct, self.prompts), strict=True))
+        if self.of_seeds:
+            radius = intervals.radius_over_seeds([Seeds(np.array(list(self.of_seeds.values())), self.noise)])
+            row["seeds"] = len(self.of_seeds)
+            row["seed_low"] = None if radius is None else max(0.0, row["pass_at_k"] - radius)
+            row["seed_high"] = None if radius is None else min(1.0, row["pass_at_k"] + radius)
+        return row
+
+
+_Rates = dict[tuple[Any, int], _Rate]
+
+
+def _rates_at_step(groups: Groups, sizes: Sequence[int]) -> Iterable[tuple[int, _Rate]]:
+    n, c, cell = groups.cells()
+    weights = intervals.seed_weights(groups) if groups.seeds else None
+    for k in sizes:
+        passes, all_pass = (np.asarray(rate(n, c, k))[cell] for rate in (draws.pass_at_k, draws.pass_all_k))
+        of_seeds, noise = {}, 0.0
+        if weights is not None:
+            sums, counts = np.bincount(groups.seed_codes, passes), np.bincount(groups.seed_codes)
+            of_seeds = {groups.seeds[code]: float(sums[code] / counts[code]) for code in np.flatnonzero(counts)}
+            noise = intervals.rollout_variance(draws.pass_variance(n, c, np.array(k))[cell], weights, groups.n, k)
+        any_correct, all_correct = (mean_over_prompts(each, groups.prompt, weights) for each in (passes, all_pass))
+        yield k, _Rate(any_correct, all_correct, groups.prompts, of_seeds, noise)
+
+
+def _rates(groups: Groups, sizes: Sequence[int], drop_small: bool) -> _Rates:
+    steps = large_enough(groups, max(sizes), drop_small).by_step()
+    return {(step, k): rate for step, own in steps for k, rate in _rates_at_step(own, sizes)}
+
+
+def _mean_rate(each: Sequence[_Rate], are_independent: bool) -> _Rate:
+    same_seeds = all(rate.of_seeds.keys() == each[0].of_seeds.keys() for rate in each)
+    return _Rate(
+        parts.mean_interval([rate.any_correct for rate in each], are_independent=are_independent),
+        parts.mean_interval([rate.all_correct for rate in each], are_independent=are_independent),
+        sum(rate.prompts for rate in each),
+        {seed: sum(rate.of_seeds[seed] for rate in each) / len(each) for seed in each[0].of_seeds if same_seeds},
+        sum(rate.noise for rate in each) / len(each) ** 2,
+    )
+
+
+def _macro(of_parts: Sequence[_Rates], are_independent: bool) -> _Rates:
+    """At each step and k that all parts have."""
+    alike = defaultdict(list)
+    for rates in of_parts:
+        for place, rate in rates.items():
+            alike[place].append(rate)
+    return {place: _mean_rate(each, are_independent) for place, each in alike.items() if len(each) == len(of_parts)}
+
+
+def _analysis(rates: _Rates, sizes: Sequence[int], groups: Groups) -> Analysis:
+    rows, seeds = [], []
+    for step in dict.fromkeys(step for step, _ in rates):
+        for k in sizes:
+            place = {"k": k} if step is None else {"step": step, "k": k}
+            rows.append(place | rates[step, k].row())
+            seeds += [place | {"seed": seed, "pass_at_k": value} for seed, value in rates[step, k].of_seeds.items()]
+    return Analysis(
+        rows,
+        {"seeds": seeds} if groups.seeds else {},
+        sentences.pass_rates(has_seeds=bool(groups.seeds)),
+        groups.reading,
+    )
+
+
+@keeping_doubts
+def passk(groups: Groups, k: Sizes = None, *, drop_small: bool = False) -> Analysis:
+    """`tailmiss.passk` for a log that has been read."""
     sizes = chosen_sizes("k", k, int(groups.n.min()))
-    rows = []
-    if groups.parts:
-        each = {value: passk(own, sizes, drop_small=drop_small) for value, own in groups.by_part().items()}
-        return parts.together(each, groups.reading, parts.macro(list(each.values()), _ESTIMATES))
-    for step, part in large_enough(groups, max(sizes), drop_small).by_step():
-        n, c, cell = part.cells()
-        for size in sizes:
-            row: dict[str, Any] = {"k": size} if step is None else {"step": step, "k": size}
-            for function, keys in (
-                (pass_at_k, ("pass_at_k", "low", "high")),
-                (pass_all_k, ("pass_all_k", "all_low", "all_high")),
-            ):
-                row |= zip(keys, mean_over_prompts(np.asarray(function(n, c, size))[cell], part.prompt), strict=True)
-            rows.append(row | {"prompts": part.prompts})
-    sentences = ["Intervals are 95%, over prompts. pass_all_k is pass^k, the chance that all k rollouts are correct."]
-    return Analysis(rows, {}, sentences, groups.reading)
+    if not groups.parts:
+        return _analysis(_rates(groups, sizes, drop_small), sizes, groups)
+    split = groups.by_part()
+    rates = {value: _rates(own, sizes, drop_small) for value, own in split.items()}
+    mean = _macro(list(rates.values()), not parts.share_prompts(list(split.values())))
+    each = {value: _analysis(own, sizes, groups) for value, own in rates.items()}
+    return parts.together(parts.with_macro(each, _analysis(mean, sizes, groups)), groups.reading)

@@ -11,7 +11,7 @@ import numpy as np
 from tailmiss._support.text import natural
 from tailmiss._support.wording import option
 from tailmiss.estimates.groups import Groups
-from tailmiss.logs import values
+from tailmiss.logs import details, values
 from tailmiss.logs.frame import FILE, Frame, Key, combined, counting, first_rows, ordinals
 from tailmiss.logs.schema import ROW, Schema
 from tailmiss.numeric.domain import Array, Floats, show
@@ -107,6 +107,9 @@ def _with_known_prompts(frame: Frame, schema: Schema) -> Frame:
     frame = frame.without(is_blank, "rows with neither a prompt nor a verdict")
     if (is_unknown := frame[name].labels.codes == 0).any():
         raise frame.error(f"{name} is empty, so the prompt is unknown", is_unknown)
+    for seed in schema.seed:
+        if (is_unknown := frame[seed].labels.codes == 0).any():
+            raise frame.error(f"{seed} is empty, so the seed is unknown", is_unknown)
     frame = frame.with_columns({step: frame[step].recoded(values.step) for step in schema.step if frame[step].objects})
     for step in schema.step:
         is_unknown = frame[step].codes == 0
@@ -122,7 +125,7 @@ def _last_turns(frame: Frame, schema: Schema) -> Frame:
     """Of a rollout's rows the last turn counts, or the one with a score. The first turn has the prompt."""
     is_single = frame[schema.rollout[-1]].labels.codes == 0
     singles = (np.cumsum(is_single) * is_single, int(is_single.sum()) + 1)
-    key = combined([frame.key(*schema.by, *schema.step, *schema.rollout), singles], frame.size)
+    key = combined([frame.key(*schema.policy, *schema.rollout), singles], frame.size)
     if key[1] == frame.size:
         return frame
     turns = np.nan_to_num(_read(frame, schema.turn, values.score)) if schema.turn else np.zeros(frame.size)
@@ -143,7 +146,7 @@ def _last_turns(frame: Frame, schema: Schema) -> Frame:
 
 def _groups_of_rows(frame: Frame, schema: Schema) -> Key:
     """A count is a group of its own, and so is each block of `group_size` rollouts."""
-    key = frame.key(*schema.by, *schema.step, *schema.prompt, *schema.group)
+    key = frame.key(*schema.policy, *schema.prompt, *schema.group)
     is_counts = schema.shape != "rollouts" and schema.combine in (None, "none")
     in_blocks = schema.group_size and not (schema.in_lists or schema.group or schema.rollout or ROW in schema.prompt)
     if key[1] == frame.size or not (is_counts or in_blocks):
@@ -198,17 +201,6 @@ def _sort_key(cell: Any) -> tuple[int, Any]:
     return (0, cell or 0) if isinstance(cell, int | float | None) else (1, natural(str(cell)))
 
 
-def _modes(frame: Frame, name: str, group: Array, is_correct: Array, count: int) -> tuple[tuple[int, ...], ...]:
-    labels = frame[name].labels
-    if (is_unknown := is_correct & (labels.codes == 0)).any():
-        raise frame.error(f"the rollout is correct, and its {name} is empty", is_unknown)
-    pairs, sizes = np.unique(
-        group[is_correct].astype(np.int64) * labels.count + labels.codes[is_correct], return_counts=True
-    )
-    parts = np.split(sizes, np.searchsorted(pairs // labels.count, np.arange(1, count)))
-    return tuple(tuple(sorted(part.tolist())) for part in parts)
-
-
 def _sums(group: Array, numbers: Array, count: int) -> Array:
     if numbers.dtype == bool:
         return np.bincount(group[numbers], minlength=count)
@@ -234,9 +226,15 @@ def count(frame: Frame, schema: Schema) -> Counted:
     sizes, hits = _sums(group, n[kept], rows.size), _sums(group, c[kept], rows.size)
     step, steps = _ordered(scored, schema.step, rows)
     groups = Groups(sizes, hits, prompt.astype(np.int64), step, steps, *_identities(scored, schema, rows[firsts]))
+    groups = replace(groups, names=details.prompt_names(scored, schema, rows[firsts]))
     if schema.mode:
-        groups = replace(groups, modes=_modes(scored, schema.mode, group, c[kept] > 0, rows.size))
+        groups = details.with_solutions(groups, scored, schema.mode, group, c[kept])
+    if schema.shaped:
+        groups = replace(groups, is_flat=details.has_one_reward(scored, schema.shaped, group, rows.size))
     if schema.by:
         part, parts = _ordered(scored, schema.by, rows)
         groups = replace(groups, part=part, parts=parts)
+    if schema.seed:
+        seed, seeds = _ordered(scored, schema.seed, rows)
+        groups = replace(groups, seed=seed, seeds=seeds)
     return Counted(groups, frame, n, c)

@@ -138,6 +138,11 @@ class Frame:
         if where is None:
             more = f" and {len(self.sources) - 1:,} more" if len(self.sources) > 1 else ""
             return InputError(f"{self.sources[0].name}{more}: {problem}")
-        row = int(np.argmax(where) if self.origins is None else self.origins[np.argmax(where)])
+        source, place = self.origin(int(np.argmax(where)))
+        return source.error(problem, place)
+
+    def origin(self, row: int) -> tuple[Source, str]:
+        """The file that a row came from, and its place there."""
+        row = row if self.origins is None else int(self.origins[row])
         start, source, place = self.places[bisect.bisect_right(self.places, row, key=lambda batch: batch[0]) - 1]
-        return source.error(problem, place(row - start))
+        return source, place(row - start)

@@ -126,6 +126,8 @@ class Loaded:
     frame: Frame
     kinds: list[str]
     writers: list[str]
+    given: list[str] = field(default_factory=list)
+    """The paths as the user gave them."""
 
 
 def _assembled(parts: Iterable[Part], account: Account) -> Loaded:

@@ -25,8 +25,13 @@ class Options:
         The field with the training step, or `none` to take all rows as one policy's.
     by
         Give results for each value of this field apart.
+    seed_key
+        The field that names the training seed. Each seed is estimated apart, and the estimates are averaged.
+        `none` confirms that what look like seeds are samples of one policy.
     mode_key
-        The field that says which solution a correct rollout gave.
+        The field that says which solution a correct rollout gave, or that lists how often each solution occurred.
+    shaped_key
+        The field with the reward that was trained on, where that is not the verdict; or `none`.
     count_key
         The field with a prompt's number of rollouts, where rows hold counts or rates.
     rollout_key
@@ -58,6 +63,8 @@ class Options:
     combine: Combine | None = None
     unscored: str | None = None
     group_size: int | None = None
+    seed_key: str | None = None
+    shaped_key: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.prompt_key, list | tuple):
@@ -88,7 +95,9 @@ class Keywords(TypedDict, total=False):
     reward_key: str | None
     step_key: str | None
     by: str | None
+    seed_key: str | None
     mode_key: str | None
+    shaped_key: str | None
     count_key: str | None
     rollout_key: str | None
     turn_key: str | None

@@ -25,6 +25,7 @@ _NUMBER = r"s?[-_ =]?(\d{1,15}(?:\.\d{1,3}(?=[km](?![a-z])))?)([km](?![a-z]))?"
 _NUMBERS_IN_PATHS = {
     "@step": re.compile(rf"(?:(?<![a-z])(?:step|checkpoint|ckpt|iter|iteration)|(?=_\d+_\w+\.table\.json)){_NUMBER}"),
     "@epoch": re.compile(r"(?<![a-z])epochs?[-_ =]?(\d{1,15}(?:\.\d{1,9})?)()"),
+    "@seed": re.compile(r"(?<![a-z])seeds?[-_ =]?(\d{1,15})()"),
     "@number": re.compile(r"(?:^|(?<=[/\\]))(\d{1,15})()(?=[./\\])"),
 }
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6}

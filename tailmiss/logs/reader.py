@@ -15,12 +15,14 @@ from typing import Any
 import numpy as np
 
 from tailmiss._support.progress import Progress, silent
+from tailmiss._support.wording import option
 from tailmiss.errors import InputError, TailmissWarning
 from tailmiss.estimates.groups import Groups
 from tailmiss.logs import audit, count, infer, loading, paths, writers
 from tailmiss.logs.files import objects
 from tailmiss.logs.files.source import Source
-from tailmiss.logs.frame import Account
+from tailmiss.logs.frame import Account, Frame
+from tailmiss.logs.infer import fields
 from tailmiss.logs.options import Options
 from tailmiss.logs.schema import ROW, Schema
 
@@ -46,14 +48,18 @@ def _load(log: Any, request: loading.Request, account: Account, scratch: Path) -
         except ValueError as error:
             raise source.error(str(error)) from None
         return loading.of_object(content, source, request, account)
+    names = list(map(fspath, given))
     try:
-        return loading.of_files(paths.find_sources(list(map(fspath, given)), scratch, account.notes), request, account)
+        return replace(
+            loading.of_files(paths.find_sources(names, scratch, account.notes), request, account), given=names
+        )
     except OSError as error:
         raise InputError(f"cannot read {error.filename!r}: {error.strerror}") from error
 
 
 def _words(names: Sequence[str]) -> str:
     spoken = {ROW: "row number", "@step": "file names", "@epoch": "file names", "@number": "file names"}
+    spoken["@seed"] = "file names"
     return " + ".join(dict.fromkeys(spoken.get(name, name) for name in names))
 
 
@@ -67,6 +73,10 @@ def _reading(loaded: loading.Loaded, groups: Groups, schema: Schema, account: Ac
         "correctness": schema.rule,
         "step_key": _words(schema.step) or None,
         "steps": len(groups.steps) if schema.step else 0,
+        "seed_key": _words(schema.seed) or None,
+        "seeds": len(groups.seeds),
+        "shaped_key": schema.shaped,
+        "paths": loaded.given,
         "prompts": len(groups.ids),
         "groups": groups.n.size,
         "group_sizes": {str(size): times for size, times in sizes},
@@ -89,8 +99,24 @@ def _interpret(loaded: loading.Loaded, options: Options, pinned: Schema | None) 
     return replace(counted.groups, reading=_reading(loaded, counted.groups, schema, account)), schema
 
 
+def _without_absent_seeds(frame: Frame, options: Options) -> Options:
+    """A base model has no training seed, though the runs that it is compared with have."""
+    try:
+        fields.all_meant(frame, "seed_key", options.seed_key or "none")
+    except fields.NoSuchField:
+        frame.account.notes.append(f"there is no field {options.seed_key}, so the log is taken as one seed")
+        return replace(options, seed_key=None)
+    return options
+
+
 def read(
-    log: Any, *, schema: Any = None, jobs: int | None = None, progress: Progress = silent, **keywords: Any
+    log: Any,
+    *,
+    schema: Any = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+    may_lack_seeds: bool = False,
+    **keywords: Any,
 ) -> tuple[Groups, Schema]:
     """The warnings are raised also if the log is then refused."""
     options, account = Options(**keywords), Account()
@@ -104,7 +130,22 @@ def read(
     request = loading.Request(given, has_group_size, pinned.writer if pinned else None, jobs, progress)
     try:
         with tempfile.TemporaryDirectory() as scratch, _seldom_collecting():
-            return _interpret(_load(log, request, account, Path(scratch)), options, pinned)
+            loaded = _load(log, request, account, Path(scratch))
+            options = _without_absent_seeds(loaded.frame, options) if may_lack_seeds else options
+            return _interpret(loaded, options, pinned)
     finally:
         for message in dict.fromkeys(account.warnings):
             warnings.warn(message, TailmissWarning, stacklevel=4)
+
+
+def read_runs(logs: Sequence[Any], **keywords: Any) -> list[Groups]:
+    """Several runs with the same options. Some may lack the seeds' field, and a log that comes twice is read once."""
+    found: dict[Any, Groups] = {}
+    keys = [log if isinstance(log, str | PathLike) else id(log) for log in logs]
+    for key, log in zip(keys, logs, strict=True):
+        if key not in found:
+            found[key] = log if isinstance(log, Groups) else read(log, may_lack_seeds=True, **keywords)[0]
+    seed_key = keywords.get("seed_key") or "none"
+    if seed_key.lower() != "none" and not any(groups.seeds for groups in found.values()):
+        raise InputError(f"{option('seed_key', seed_key)} is not a field of any of the logs")
+    return [found[key] for key in keys]

@@ -18,14 +18,14 @@ ROW = "@row"
 ENTRY = "@entry"
 """A place in a list."""
 _FORMAT = "tailmiss-log-schema"
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schema:
     """The reading of a log. `tailmiss.describe_log` gives one, and `schema=` takes it back.
 
-    Nested fields are written with dots. Rows that agree in `by`, `step`, `prompt` and `group` are one group.
+    Nested fields are written with dots. Rows that agree in `by`, `seed`, `step`, `prompt` and `group` are one group.
     """
 
     verdict: str
@@ -48,10 +48,14 @@ class Schema:
     group: Names = ()
     step: Names = ()
     by: Names = ()
+    seed: Names = ()
+    """Training seeds: policies that are estimated apart and then averaged."""
     rollout: Names = ()
     """Rows of one step that agree in these are one rollout."""
     turn: str | None = None
     mode: str | None = None
+    shaped: str | None = None
+    """The reward that was trained on, if it says more than the verdict."""
     unscored: str | None = None
     writer: str = "generic"
     aliases: tuple[tuple[str, str], ...] = ()
@@ -61,6 +65,11 @@ class Schema:
     @property
     def least_correct(self) -> float:
         return 0.5 if self.threshold is None else self.threshold
+
+    @property
+    def policy(self) -> Names:
+        """Rows that agree in these come from one policy."""
+        return (*self.by, *self.seed, *self.step)
 
     @property
     def rule(self) -> str:
@@ -73,8 +82,9 @@ class Schema:
     @property
     def fields(self) -> list[str]:
         """Every field that is used."""
-        singles = (self.verdict, self.count, self.turn, self.mode, self.unscored and self.unscored.partition("=")[0])
-        several = (self.prompt, self.beside, self.wide, self.text, self.group, self.step, self.by, self.rollout)
+        unscored = self.unscored and self.unscored.partition("=")[0]
+        singles = (self.verdict, self.count, self.turn, self.mode, self.shaped, unscored)
+        several = (self.prompt, self.beside, self.wide, self.text, self.group, self.policy, self.rollout)
         return list(dict.fromkeys([*filter(None, singles), *(name for names in several for name in names)]))
 
     def rows(self) -> list[dict[str, str | None]]:

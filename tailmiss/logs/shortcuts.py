@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, Unpack
 
 from tailmiss import estimates
@@ -30,20 +30,31 @@ def _with_keywords(function: _Function) -> _Function:
     return function
 
 
-def _read(log: Any, options: Keywords) -> tuple[Groups, Schema]:
-    from tailmiss.logs.reader import read
-
+def _check(logs: Sequence[Any], options: Keywords) -> None:
     if unknown := sorted(options.keys() - Keywords.__annotations__.keys()):
         raise TypeError(
             f"there is no keyword {unknown[0]!r}; those for reading are {', '.join(Keywords.__annotations__)}"
         )
+    if options and any(isinstance(log, Groups) for log in logs):
+        raise DomainError(f"{', '.join(options)} cannot change a log that has been read: pass it to read_log")
+
+
+def _read(log: Any, options: Keywords) -> tuple[Groups, Schema]:
+    from tailmiss.logs.reader import read
+
+    _check([log], options)
     return read(log, **options)
 
 
 def _groups(log: Any, options: Keywords) -> Groups:
-    if isinstance(log, Groups) and options:
-        raise DomainError(f"{', '.join(options)} cannot change a log that has been read: pass it to read_log")
-    return log if isinstance(log, Groups) else _read(log, options)[0]
+    return log if isinstance(log, Groups) and not options else _read(log, options)[0]
+
+
+def _runs(logs: Sequence[Any], options: Keywords) -> list[Groups]:
+    from tailmiss.logs.reader import read_runs
+
+    _check(logs, options)
+    return read_runs(logs, **options)
 
 
 @_with_keywords
@@ -74,8 +85,24 @@ def describe_log(log: Any, **options: Unpack[Keywords]) -> Schema:
 def passk(groups: Any, k: Sizes = None, *, drop_small: bool = False, **options: Unpack[Keywords]) -> Analysis:
     """Unbiased pass@k and pass^k for each step and k, with 95% intervals over prompts.
 
-    `groups` is anything that `read_log` takes, or its result. By default k runs over the powers of two up to the
-    smallest group. `drop_small` leaves out the groups that are too small for the largest k.
+    Parameters
+    ----------
+    groups
+        Anything that `read_log` takes, or its result.
+    k
+        Integers from 1 to the size of the smallest group; by default the powers of two up to that, and that.
+    drop_small
+        Leave out the groups with fewer rollouts than the largest k, and do not refuse.
+    **options
+        How to read, as for `read_log`.
+
+    Returns
+    -------
+    A row for each step and k. With `seed_key`, the table `seeds` has each seed's values.
+
+    References
+    ----------
+    Chen et al., arXiv:2107.03374; claim E1.
     """
     return estimates.passk(_groups(groups, options), k, drop_small=drop_small)
 
@@ -93,8 +120,31 @@ def diagnose(
 ) -> Analysis:
     """For each group size, the share of active groups: measured up to the logged size, and forecast above it.
 
-    `groups` is as for `passk`. The tables are `histogram`, `shares`, `tail_miss` (at assumed values of rho), `gamma`
-    and `revisits`. `method` is the advantage rule whose update the table `gamma` shares out.
+    Parameters
+    ----------
+    groups
+        Anything that `read_log` takes, or its result.
+    n
+        Group sizes of at least 1; by default the powers of two up to the logged size, and twice and four times that.
+    rho
+        The rare solution's assumed shares of the correct mass, from 0 to 1.
+    gamma
+        Focal exponents, from 0 to 1,000.
+    seed
+        The seed of the forecast's interval.
+    method
+        The advantage rule whose update the table `gamma` shares out.
+    **options
+        How to read, as for `read_log`.
+
+    Returns
+    -------
+    A row for each size, and the tables `tail_miss`, `unseen_tail_miss`, `gamma`, `fell`, `shares`, `histogram` and
+    `revisits`.
+
+    References
+    ----------
+    Claims E2, E4 and E5.
     """
     return estimates.diagnose(_groups(groups, options), n, rho=rho, gamma=gamma, seed=seed, method=method)
 
@@ -108,12 +158,101 @@ def compare(
     base_step: Any = None,
     other_step: Any = None,
     drop_small: bool = False,
+    names: Sequence[str] | None = None,
     **options: Unpack[Keywords],
 ) -> Analysis:
-    """pass@k of `other` less that of `base`, on the prompts that both have, with a 95% interval over prompts.
+    """pass@k of `other` less that of `base`, on the prompts that both have, with 95% intervals.
 
-    Both are as for `passk`. A log with steps is taken at its last, or at the one given. The tables are `curve`,
-    `crossings` and `changes`.
+    Parameters
+    ----------
+    base, other
+        Anything that `read_log` takes, or its result.
+    k
+        Integers from 1 to the size of the smallest group; by default the powers of two up to that, and that.
+    base_step, other_step
+        The step at which to take a log that has steps; by default its last.
+    names
+        The two runs' names, for the sentences, the figure and the LaTeX table.
+    drop_small
+        Leave out the groups with fewer rollouts than the largest k, and do not refuse.
+    **options
+        How to read, as for `read_log`.
+
+    Returns
+    -------
+    A row for each k, `first_loss`, and the tables `curve`, `first_losses`, `crossings`, `changes`, `lost`, `gained`
+    and `seeds`.
+
+    References
+    ----------
+    The band for all k at once is that of arXiv:2609.22547. `paper_low` and `paper_high` follow the F-GRPO paper's
+    Appendix Q.
     """
-    logs = _groups(base, options), _groups(other, options)
-    return estimates.compare(*logs, k, base_step=base_step, other_step=other_step, drop_small=drop_small)
+    first, second = _runs([base, other], options)
+    return estimates.compare(
+        first, second, k, base_step=base_step, other_step=other_step, drop_small=drop_small, names=names
+    )
+
+
+@_with_keywords
+def results_table(
+    runs: Mapping[str, Any], k: Sizes = None, *, step: Any = None, drop_small: bool = False, **options: Unpack[Keywords]
+) -> Analysis:
+    """pass@1 and pass@k of several runs, as in a paper's main table. `by` names the field with the benchmark.
+
+    Parameters
+    ----------
+    runs
+        Each run's name and its log, which is anything that `read_log` takes.
+    k
+        The sizes beside 1; by default that of the smallest group.
+    step
+        The step at which to take the logs that have steps; by default the last of each.
+    drop_small
+        Leave out the groups with fewer rollouts than the largest k, and do not refuse.
+    **options
+        How to read, as for `read_log`.
+
+    Returns
+    -------
+    A row for each run, benchmark and k. `to_latex` makes the table.
+
+    References
+    ----------
+    Chen et al., arXiv:2107.03374; claim E1.
+    """
+    if not isinstance(runs, Mapping):
+        raise DomainError("runs needs a name for each log, as in {'Base': 'base.jsonl', 'GRPO': 'grpo.jsonl'}")
+    logs = dict(zip(runs, _runs(list(runs.values()), options), strict=True))
+    return estimates.results_table(logs, k, step=step, drop_small=drop_small)
+
+
+@_with_keywords
+def solutions(log: Any, k: Sizes = None, *, drop_small: bool = False, **options: Unpack[Keywords]) -> Analysis:
+    """The distinct correct solutions among k rollouts, their diversity, and the unseen correct mass, for each step.
+
+    Parameters
+    ----------
+    log
+        Anything that `read_log` takes, or its result. `mode_key` names the field with each rollout's solution.
+    k
+        Integers from 1 to the size of the smallest group; by default the powers of two up to that, and that.
+    drop_small
+        Leave out the groups with fewer rollouts than the largest k, and do not refuse.
+    **options
+        How to read, as for `read_log`.
+
+    Returns
+    -------
+    A row for each step and k. The table `lost` lists the solutions that went, at a false discovery rate of 5%.
+
+    References
+    ----------
+    Claims E7 to E9.
+
+    >>> log = [{"id": 1, "correct": way is not None, "way": way} for way in ("a", "a", "b", None)]
+    >>> row = solutions(log, k=4, mode_key="way").rows[0]
+    >>> row["distinct"], round(row["diversity"], 3), row["unseen"]
+    (2.0, 0.667, 0.25)
+    """
+    return estimates.solutions(_groups(log, options), k, drop_small=drop_small)

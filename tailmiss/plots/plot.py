@@ -138,6 +138,14 @@ class Plot(ABC):
             figure.set_figheight(round(height + box.height / figure.dpi, 2))
         return figure
 
+    def figure(self, *, venue: str = "icml") -> Figure:
+        """The matplotlib figure at the venue's width, to show or to change further."""
+        page = Page.of(venue)
+        with matplotlib.rc_context(page.rc()):
+            figure = self._figure(page)
+            figure.draw_without_rendering()  # Ticks take their fonts when they are first drawn.
+        return figure
+
     def render(self, format: str = "pdf", *, venue: str = "icml") -> bytes:
         """The finished figure at the venue's width. The same parameters give the same bytes."""
         if format not in FORMATS:

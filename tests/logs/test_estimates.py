@@ -1,4 +1,3 @@
-import itertools
 import math
 import shutil
 from fractions import Fraction
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import tailmiss as tm
-from tools.coverage import CHANGES, POPULATIONS, coverage
 from tools.oracle import groups as all_groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::tailmiss.TailmissWarning")
@@ -82,12 +80,6 @@ def test_intervals_at_the_ends_and_over_repeated_visits():
         for visits in (1, 50)
     )
     assert often == pytest.approx(once)
-
-
-@pytest.mark.parametrize(("population", "change"), list(itertools.product(POPULATIONS, CHANGES)))
-def test_intervals_cover(population, change):
-    for prompts, k in ((30, 8), (200, 1)):
-        assert min(coverage(population, prompts, 16, k, change, trials=2000, seed=1)) >= 0.93
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,7 @@ _COMPUTING = [
 _NO_FORMULA = {
     "tailmiss.numeric.domain": "It checks arguments.",
     "tailmiss.numeric.decimals.as_math": "It typesets a label.",
+    "tailmiss.estimates.likelihood": "It is a difference of two sample means, and no theorem.",
     "tailmiss.logs": "It reads files, and hands the counts to `estimates`.",
 }
 

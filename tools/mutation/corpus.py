@@ -137,9 +137,7 @@ def _estimates(rng: random.Random) -> Iterator[Call]:
     yield Call(partial(tm.pass_all_k, n, c, k))
     yield Call(partial(draws.hypergeometric, n, c, k), 1e-9, 1e-200)
     if k < n:
-        yield Call(
-            partial(draws.unsampled_correct_mass, n, tuple(filter(None, [c // 3, c - c // 3])), k), absolute=1e-14
-        )
+        yield Call(partial(draws.unsampled_correct_mass, n, c, c // 3, k), absolute=1e-14)
 
 
 def _training(rng: random.Random) -> Iterator[Call]:

@@ -27,6 +27,8 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("pass^N is unbiased", f["pass_all_k"], f.given)
     yield from estimators.pass_rate("pass_at_k", f.unfold(at_least_one(c)))
     yield from estimators.pass_rate("pass_all_k", f.unfold(every(c)))
+    yield from estimators.pass_variance(f.unfold(at_least_one(c)))
+    yield from estimators.stirling()
 
 
 CLAIM = Claim(

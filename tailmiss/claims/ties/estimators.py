@@ -1,4 +1,4 @@
-"""Ties of E1 to E6: the estimators themselves, and the tables that `passk` and `diagnose` make of them."""
+"""Ties of E1 to E9: the estimators themselves, and the tables that the measuring commands make of them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import sympy as sp
 
 from tailmiss.claims.checks import Agreement, Check
 from tailmiss.claims.ties.calling import scalars_and_arrays, table
-from tailmiss.estimates import Groups, diagnose, draws, forecast, passk, resampling
+from tailmiss.estimates import Groups, diagnose, draws, forecast, passk, resampling, solutions
+from tailmiss.numeric.stirling import stirling_error
 from tailmiss.symbolic.symbols import Expr, K, N, j, k, rho
 
 n = sp.Symbol("n", integer=True, positive=True)
@@ -59,10 +60,36 @@ def pass_rate(name: str, formula: Expr) -> Iterator[Check]:
     yield Agreement(f"tailmiss.passk: {name}", _mean_over_groups(formula), from_log, (n, _COUNTS, N), logs)
 
 
+def pass_variance(pass_at_k: Expr) -> Iterator[Check]:
+    """The estimate's square, less an unbiased estimate of the truth's square."""
+
+    def code(size: int, hits: int, drawn: int) -> Any:
+        return draws.pass_variance(np.array([size]), np.array([hits]), np.array(drawn))[0]
+
+    formula = (1 - pass_at_k) ** 2 - (1 - pass_at_k.subs(N, 2 * N))
+    points = table((n, c, N), [row for row in _SMALL + _LARGE if 2 * row[2] <= row[0]])
+    yield Agreement("the variance of the estimate", formula, code, (n, c, N), points, absolute=1e-15)
+
+
+def stirling() -> Iterator[Check]:
+    def code(value: float) -> Any:
+        return stirling_error(np.array([value]))[0]
+
+    formula = sp.loggamma(a) - (a - sp.S.Half) * sp.log(a) + a - sp.log(2 * sp.pi) / 2
+    points = table((a,), [(value,) for value in (0.125, 1, 7, 23.5, 24, 1000)])
+    yield Agreement("the error of Stirling's formula", formula, code, (a,), points, absolute=1e-14)
+
+
 def hypergeometric(formula: Expr) -> Iterator[Check]:
     def chance(size: int, hits: int, drawn: int, count: int) -> Any:
         counts, chances = draws.hypergeometric(size, hits, drawn)
         return chances[counts == count].sum()
+
+    def variance(size: int, hits: int, drawn: int) -> Any:
+        return draws.count_moments(np.array([size]), np.array([hits]), drawn)[1][0]
+
+    spread = sp.Sum(formula * (x - N * c / n) ** 2, (x, 0, N))
+    yield Agreement("the variance of a subgroup's count", spread, variance, (n, c, N), table((n, c, N), _SMALL))
 
     small = [(*row, count) for row in _SMALL for count in range(row[2] + 1)]
     large = [(1024, 300, 256, 75), (1024, 300, 256, 0), (4000, 2000, 2000, 1000), (10**7, 3, 200, 3)]
@@ -91,19 +118,31 @@ def labelled_tail_miss(formula: Expr) -> Iterator[Check]:
     yield Agreement("the chance that draws avoid a set", formula, code, (n, c, t, N), points, absolute=1e-15)
 
 
+_LABELLED: list[dict[Expr, Any]] = [
+    {n: size, _COUNTS: modes, K: len(modes), c: sum(modes), N: drawn}
+    for size, modes in [(8, (3, 1, 1)), (8, (8,)), (8, ()), (3, (1, 1)), (6, (1,)), (300, (120, 40, 2, 1))]
+    for drawn in {1, 2, size // 2, size - 1}
+]
+
+
+def over_solutions(of_one_solution: Expr) -> Expr:
+    return sp.Sum(of_one_solution.subs(t, _COUNTS(j)), (j, 1, K))
+
+
 def unsampled_correct_mass(of_one_solution: Expr) -> Iterator[Check]:
     def from_log(size: int, modes: tuple[int, ...], drawn: int) -> Any:
         return diagnose(log_of(size, [sum(modes)] * 2, (modes, modes)), drawn).rows[0]["unsampled_correct"]
 
-    formula = sp.Sum(of_one_solution.subs(t, _COUNTS(j)), (j, 1, K))
-    solutions = [(8, (3, 1, 1)), (8, (8,)), (8, ()), (3, (1, 1)), (6, (1,)), (300, (120, 40, 2, 1))]
-    points = [
-        {n: size, _COUNTS: modes, K: len(modes), c: sum(modes), N: drawn}
-        for size, modes in solutions
-        for drawn in {1, 2, size // 2, size - 1}
-    ]
-    for name, code in {"the estimator": draws.unsampled_correct_mass, "tailmiss.diagnose": from_log}.items():
-        yield Agreement(f"{name}: the unsampled correct mass", formula, code, (n, _COUNTS, N), points, absolute=1e-15)
+    name, formula = "tailmiss.diagnose: the unsampled correct mass", over_solutions(of_one_solution)
+    yield Agreement(name, formula, from_log, (n, _COUNTS, N), _LABELLED, absolute=1e-15)
+
+
+def solutions_row(key: str, formula: Expr, *, least_correct: int = 0) -> Iterator[Check]:
+    def from_log(size: int, modes: tuple[int, ...], drawn: int) -> Any:
+        return solutions(log_of(size, [sum(modes)] * 2, (modes, modes)), drawn).rows[0][key]
+
+    points = [point for point in _LABELLED if point[c] >= least_correct]
+    yield Agreement(f"tailmiss.solutions: {key}", formula, from_log, (n, _COUNTS, N), points, absolute=1e-15)
 
 
 def forecast_active(formula: Expr) -> Iterator[Check]:
@@ -111,7 +150,7 @@ def forecast_active(formula: Expr) -> Iterator[Check]:
 
     def code(first: int, second: int, size: int) -> Any:
         counts = np.repeat([0, 1, 2], [second * (second + 1), 2 * first * second, first * (first + 1)])
-        return forecast.forecast_active(log_of(2, counts.tolist()), [3, size], seed=0)[-1][0]
+        return forecast.forecast(log_of(2, counts.tolist()), [3, size], [0.0], seed=0)[-1, 0, 0]
 
     points = table((a, b, N), [(1, 3, 8), (4, 2, 5)])
     yield Agreement("tailmiss.diagnose: the forecast", formula, code, (a, b, N), points, 1e-5)

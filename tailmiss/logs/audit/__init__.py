@@ -8,7 +8,7 @@ import numpy as np
 
 from tailmiss._support.wording import option
 from tailmiss.estimates.groups import Groups
-from tailmiss.logs.audit import repeats, splits, verdicts
+from tailmiss.logs.audit import repeats, seeds, splits, verdicts
 from tailmiss.logs.audit.case import Case
 from tailmiss.logs.count import Counted
 from tailmiss.logs.frame import FILE
@@ -63,6 +63,7 @@ _CHECKS = (
     repeats.resumed_run,
     repeats.steps_that_are_turns,
     repeats.lone_rollouts,
+    seeds.merged,
     splits.files,
     splits.unused_fields,
     splits.training_and_evaluation,

@@ -29,7 +29,7 @@ class Case:
     @property
     def merged_by(self) -> Names:
         """Rows that agree in these are taken as samples of one policy on one prompt."""
-        return (*self.schema.by, *self.schema.step, *self.schema.prompt, *self.schema.group)
+        return (*self.schema.policy, *self.schema.prompt, *self.schema.group)
 
     @cached_property
     def groups(self) -> Key:
@@ -37,7 +37,7 @@ class Case:
 
     @cached_property
     def unused(self) -> list[str]:
-        used = self.schema.fields
+        used = replace(self.schema, shaped=None).fields
         return [name for name in sorted(self.frame.columns) if name not in used and not name.startswith("@")]
 
     @cached_property

@@ -73,7 +73,7 @@ def resumed_run(case: Case) -> Iterator[str]:
     """Steps that come up again later in a file, with a multiple of the usual group size."""
     if not case.schema.step or case.schema.group_size or case.schema.shape != "rollouts" or case.schema.rollout:
         return
-    steps, count = case.frame.key(FILE, *case.schema.by, *case.schema.step)
+    steps, count = case.frame.key(FILE, *case.schema.policy)
     starts = np.flatnonzero(np.append(True, steps[1:] != steps[:-1]))
     runs = np.bincount(steps[starts], minlength=count)
     if not count < starts.size <= 3 * count or runs.min() > 1:
@@ -96,7 +96,7 @@ def steps_that_are_turns(whole: Case) -> Iterator[str]:
     episodes = [name for name in frame.columns if case.leaf(name) in names.ROLLOUTS + names.SERIALS]
     step = np.nan_to_num(frame[schema.step[0]].scores[frame[schema.step[0]].codes], posinf=0)
     for name in episodes:
-        episode, count = frame.key(*schema.by, *schema.prompt, name)
+        episode, count = frame.key(*schema.by, *schema.seed, *schema.prompt, name)
         last = np.full(count, -np.inf)
         np.maximum.at(last, episode, step)
         is_early = step < last[episode]

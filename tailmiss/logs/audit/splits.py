@@ -15,6 +15,7 @@ import numpy as np
 
 from tailmiss._support.wording import option
 from tailmiss.logs import names, paths
+from tailmiss.logs.audit import seeds
 from tailmiss.logs.audit.case import Case
 from tailmiss.logs.frame import FILE, combined, first_rows
 from tailmiss.numeric.domain import Array
@@ -111,10 +112,16 @@ def _advice(case: Case, name: str, is_nested: bool) -> str:
     as_problems = option("prompt_key", ",".join([name, *case.schema.prompt]))
     if is_nested:
         return f"if it names the problem, pass {as_problems}"
+    if seeds.may_name_seeds(case, name):
+        return seeds.advice(name)
     as_policies = option("by", ",".join([*case.schema.by, name])) + (
         "" if case.schema.step else f" or {option('step_key', name)}"
     )
-    return f"if its values are different policies, pass {as_policies}; if different problems, {as_problems}"
+    as_seeds = option("seed_key", name)
+    return (
+        f"if its values are different policies, pass {as_policies}; if training seeds, {as_seeds}; "
+        f"if different problems, {as_problems}"
+    )
 
 
 def _finding(case: Case, name: str) -> str | None:
@@ -144,7 +151,9 @@ def unused_fields(whole: Case) -> Iterator[str]:
     if case.options.step_key == "none":
         return
     for name in case.unused:
-        if case.leaf(name) in _SETTINGS and not case.frame.determines([*case.schema.by, *case.schema.step], name):
+        if seeds.is_settled(case, name):
+            continue
+        if case.leaf(name) in _SETTINGS and not case.frame.determines(case.schema.policy, name):
             if case.frame.distinct(name) <= 8 or case.leaf(name) != "steps":
                 yield f"rows that differ in {name} were taken as one policy's; {_advice(case, name, is_nested=False)}"
         elif not names.may_hold_verdicts(case.leaf(name)) and case.varies_in_groups(name):
@@ -156,6 +165,8 @@ def files(whole: Case) -> Iterator[str]:
     if len(sources) == 1 or case.options.step_key == "none" or not case.varies_in_groups(FILE):
         return
     name = _name_of_files(case)
+    if seeds.is_settled(case, "@seed") and case.frame.determines([*case.merged_by, "@seed"], FILE):
+        return
     merged = (
         case.groups[0]
         == case.groups[0][np.argmax(case.frame[FILE].codes != case.frame[FILE].codes[case.first_of_group])]
@@ -172,7 +183,7 @@ def files(whole: Case) -> Iterator[str]:
 
 def training_and_evaluation(case: Case) -> Iterator[str]:
     """They are different prompts at other settings, so their mean describes neither."""
-    frame, at = case.frame, [*case.schema.by, *case.schema.step]
+    frame, at = case.frame, case.schema.policy
     for name in (name for name in sorted(frame.columns) if frame[name].count <= 5 and case.schema.step):
         words = {names.normal(str(value)) for value in frame[name].distinct()[1:]}
         is_flag = words in ({"true", "false"}, {"0", "1"}) and (

@@ -18,7 +18,9 @@ from tailmiss.logs.writers.writer import Writer
 def _as_given(draft: Draft) -> None:
     """The roles that only the user can fill."""
     draft.set_given("by", "by")
+    draft.set_given("seed", "seed_key")
     draft.set_given("mode", "mode_key", is_single=True)
+    draft.set_given("shaped", "shaped_key", is_single=True)
     if draft.options.unscored is not None:
         name, sign, value = draft.options.unscored.partition("=")
         draft.set(f"{option('unscored')} says so", unscored=fields.meant(draft.frame, "unscored", name) + sign + value)
@@ -37,6 +39,7 @@ RULES: tuple[Callable[[Draft], None], ...] = (
     roles.prompts,
     roles.groups,
     roles.rollouts,
+    roles.shaped_rewards,
 )
 
 

@@ -14,6 +14,10 @@ from tailmiss.numeric.domain import show
 _LISTED = 20
 
 
+class NoSuchField(InputError):
+    """An option names a field that the log does not have."""
+
+
 def own(frame: Frame) -> list[str]:
     """The fields that the rows hold, the least nested first."""
     return sorted((name for name in frame.columns if not name.startswith("@")), key=lambda n: (len(frame[n].path), n))
@@ -59,7 +63,8 @@ def meant(frame: Frame, key: str, text: str) -> str:
     by_end = [name for name in own(frame) if names.normal(frame[name].path[-1]) == names.normal(text)]
     if found := only(frame, by_path or by_end, f"be {show(text)}", key):
         return found
-    raise frame.error(f"{option(key, show(text))} is not a field; the fields are {listing(own(frame))}")
+    problem = f"{option(key, show(text))} is not a field; the fields are {listing(own(frame))}"
+    raise NoSuchField(*frame.error(problem).args)
 
 
 def all_meant(frame: Frame, key: str, text: str) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from tailmiss.logs.infer import fields, verdict
 from tailmiss.logs.infer.draft import Draft
 from tailmiss.logs.infer.verdict import NoVerdicts
 from tailmiss.logs.schema import Shape
+from tailmiss.numeric.domain import Array
 
 _PROMPTS = names.IDS + names.TEXTS
 _ALIGNED = {
@@ -157,8 +158,11 @@ def _check_counts(draft: Draft) -> None:
     frame, options, schema = draft.frame, draft.options, draft.schema
     if options.threshold is not None:
         frame.account.warnings.append(f"{schema.verdict} is of several rollouts, so {option('threshold')} was not used")
-    if options.mode_key:
-        raise frame.error(f"{option('mode_key')} needs single rollouts, and {schema.verdict} holds {schema.shape}")
+    if (mode := draft.given("mode_key")) and not frame[mode[0]].is_list:
+        raise frame.error(
+            f"{option('mode_key')} needs single rollouts or a list of each solution's count, and {schema.verdict} "
+            f"holds {schema.shape}"
+        )
     if not (schema.count or options.group_size):
         raise frame.error(
             f"{schema.verdict} holds {schema.shape}, and no per-rollout verdicts; if each row is a prompt, say of how "
@@ -168,16 +172,25 @@ def _check_counts(draft: Draft) -> None:
         draft.find("count", names.SIZES, key="count_key")
 
 
+def _is_flat_list_of(frame: Frame, name: str, sizes: Array) -> bool:
+    column = frame[name]
+    return column.is_list and not column.entries[0].is_list and np.array_equal(shapes.lengths(column), sizes)
+
+
 def _lists_beside(draft: Draft) -> list[str]:
-    """Lists that name each entry's prompt, step or solution."""
+    """Lists that name each entry's prompt, step, solution or reward."""
     frame, sizes = draft.frame, shapes.lengths(draft.frame[draft.schema.verdict])
-    given = [name for key in ("prompt_key", "step_key", "by", "mode_key") for name in draft.given(key) or ()]
+    keys = ("prompt_key", "step_key", "by", "seed_key", "mode_key", "shaped_key")
+    given = [name for key in keys for name in draft.given(key) or ()]
     has_prompt = draft.options.prompt_key or fields.labels(frame, _PROMPTS)
     wanted = names.STEPS + names.SETS + _PROMPTS
     plural = [
         name for name in fields.own(frame) if fields.leaf(frame, name).removesuffix("s") in wanted and not has_prompt
     ]
-    lists = [name for name in dict.fromkeys([*given, *plural]) if name in frame.columns and frame[name].is_list]
+    rewards = [name for name in fields.named(frame, names.SCORES) if _is_flat_list_of(frame, name, sizes)]
+    lists = [
+        name for name in dict.fromkeys([*given, *plural, *rewards]) if name in frame.columns and frame[name].is_list
+    ]
     return [name for name in lists if name in given or 2 * (shapes.lengths(frame[name]) == sizes).sum() > frame.size]
 
 

@@ -25,7 +25,12 @@ def _step_in_paths(draft: Draft) -> str | None:
         numbers = frame[found].scores[frame[found].codes]
         if any((frame[seed].scores[frame[seed].codes] == numbers).all() for seed in fields.labels(frame, ["seed"])):
             return None
-        advice = f"if they are seeds, pass {option('step_key', 'none')}"
+        if draft.schema.seed and frame.determines(draft.schema.seed, found):
+            return None
+        advice = (
+            f"if they are training seeds, pass {option('seed_key', found)}; "
+            f"if they are samples of one policy, {option('step_key', 'none')}"
+        )
         frame.account.warnings.append(f"the numbers in the paths were taken as steps; {advice}")
     if found and not frame[found].codes.all():
         raise frame.error(
@@ -39,7 +44,7 @@ def steps(draft: Draft) -> None:
     if not draft.set_given("step", "step_key"):
         step = draft.find("step", names.STEPS, key="step_key") or _step_in_paths(draft)
         step = step or draft.find("step", ("epoch",), (names.SECTION,))
-        step = None if step in draft.schema.by else step
+        step = None if step in (*draft.schema.by, *draft.schema.seed) else step
         why = "the paths hold it" if str(step).startswith("@") else _BY_NAME
         draft.set(why if step else "no field or path names one, so all rows are one policy's", step=_present(step))
     step_names = draft.schema.step
@@ -48,7 +53,7 @@ def steps(draft: Draft) -> None:
     others = [*fields.labels(frame, (*names.STEPS, "epoch", names.SECTION)), *frame.columns.keys() & {"@epoch"}]
     for other in (name for name in others if len(frame[name].path) == 1 and not frame.determines(step_names, name)):
         starts_again = frame.distinct(other, *step_names) >= 1.5 * frame.distinct(*step_names)
-        if starts_again and draft.options.step_key is None and other not in draft.schema.by:
+        if starts_again and draft.options.step_key is None and other not in draft.schema.policy:
             draft.set(f"{step_names[-1]} starts again for each {other}", step=(other, *draft.schema.step))
         elif not draft.options.group_size:
             draft.set("rows that differ in it are different visits", group=(*draft.schema.group, other))
@@ -60,12 +65,15 @@ def one_policy(draft: Draft) -> None:
     if not policy or draft.options.step_key == "none" or policy in (draft.given("prompt_key") or ()):
         return
     stated = frame.take(frame[policy].codes > 0) if not frame[policy].codes.all() else frame
-    if not stated.determines([*schema.by, *schema.step], policy):
+    if not stated.determines(schema.policy, policy):
         shown = ", ".join(sorted(map(show, frame[policy].distinct()[1:]))[:3])
         advice = option("by", ",".join([*schema.by, policy])) + (
             "" if schema.step else f" or {option('step_key', policy)}"
         )
-        raise frame.error(f"rows differ in {policy} ({shown}), so they are not samples of one policy: pass {advice}")
+        raise frame.error(
+            f"rows differ in {policy} ({shown}), so they are not samples of one policy: pass {advice}, "
+            f"or {option('seed_key', policy)} if they are training seeds"
+        )
 
 
 def texts(draft: Draft) -> None:
@@ -135,7 +143,7 @@ def _settle_id_and_text(draft: Draft, ids: Names) -> None:
         frame.account.warnings.append(
             f"one {id_words} covers different prompts, so {text_words} was used; {overridden}"
         )
-        within_step = ids if frame.determines([*draft.schema.step, *ids], *text) else ()
+        within_step = ids if frame.determines([*draft.schema.seed, *draft.schema.step, *ids], *text) else ()
         draft.set(f"one {id_words} covers different texts", prompt=text, group=(*draft.schema.group, *within_step))
 
 
@@ -182,7 +190,9 @@ def rollouts(draft: Draft) -> None:
     seed = _present(draft.find("seed", names.SEEDS))
     scope = schema.group if "turn" in draft.writer.roles else (*schema.prompt, *schema.group, *seed)
     same = (*scope, *own)
-    if ROW not in same and (len(frame.sources) == 1 or _are_copies(frame, (*schema.step, *same), schema.verdict)):
+    if ROW not in same and (
+        len(frame.sources) == 1 or _are_copies(frame, (*schema.seed, *schema.step, *same), schema.verdict)
+    ):
         if len(frame.sources) > 1:
             frame.account.warnings.append(
                 f"several files hold rollouts with the same {own[-1]}, which were counted once"
@@ -192,3 +202,16 @@ def rollouts(draft: Draft) -> None:
     draft.set("rows that share these are one rollout", rollout=same)
     if not draft.set_given("turn", "turn_key", is_single=True):
         draft.set(_BY_NAME, turn=draft.find("turn", names.TURNS))
+
+
+def shaped_rewards(draft: Draft) -> None:
+    """A reward that says more than the verdict can give a gradient in a group that is all right or all wrong."""
+    frame, schema = draft.frame, draft.schema
+    if draft.options.shaped_key is not None or schema.shape != "rollouts":
+        return
+    candidates = draft.writer.roles.get("shaped") or (*fields.labels(frame, names.SCORES), schema.verdict)
+    for name in (name for name in candidates if name in frame.columns and not frame[name].is_list):
+        is_finer = frame[name].levels.size > 2 or not frame.determines([schema.verdict], name)
+        if frame[name].levels.size > 1 and frame[name].level == frame[schema.verdict].level and is_finer:
+            draft.set("it is a reward that says more than right or wrong", shaped=name)
+            return

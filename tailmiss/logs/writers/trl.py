@@ -78,7 +78,7 @@ WRITERS = (
     Writer(
         "TRL",
         {"step", "prompt", "completion", "advantage"},
-        {"group": ("position",), "verdict": ("*",), "count": ()},
+        {"group": ("position",), "verdict": ("*",), "count": (), "shaped": ("advantage",)},
         finish=_finish,
         files=re.compile(r"completions_\d+\.parquet"),
     ),

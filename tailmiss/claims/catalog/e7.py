@@ -1,0 +1,40 @@
+"""E7: the mean number of distinct correct solutions is estimated without bias."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog.common import eq, sequence
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import estimators
+from tailmiss.claims.ties.estimators import n, t
+from tailmiss.symbolic.symbols import Expr, N, tau
+
+SETTING = "A prompt has n logged rollouts, which are independent, and t of them give one solution, whose mass is tau."
+is_seen = sequence("S(#1)")
+
+
+def mean_over_logs(estimate: Expr) -> Expr:
+    return sp.Sum(sp.binomial(n, t) * tau**t * (1 - tau) ** (n - t) * estimate, (t, 0, n))
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("one solution's term is unbiased", f["unbiased"], f.given)
+    yield from estimators.solutions_row("distinct", estimators.over_solutions(f.unfold(is_seen(t))))
+
+
+CLAIM = Claim(
+    "E7",
+    "Unbiased count of distinct solutions",
+    source="Hurlbert, Ecology 52 (1971)",
+    setting=f"{SETTING} The mean number of distinct solutions among N rollouts sums this term over all of them.",
+    hypotheses=(tau >= 0, tau <= 1, N <= n),
+    notation={is_seen(t): 1 - sp.binomial(n - t, N) / sp.binomial(n, N)},
+    statement={"unbiased": eq(mean_over_logs(is_seen(t)), 1 - (1 - tau) ** N)},
+    proof=("This is E1, with one solution in place of all correct rollouts.",),
+    checks=_checks,
+    twin=Twin("every logged solution counts", {"unbiased": eq(mean_over_logs(is_seen(t)), 1 - (1 - tau) ** n)}),
+)

@@ -1,0 +1,45 @@
+"""E8: the diversity of correct solutions is estimated without bias, whatever the accuracy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog.common import eq, sequence
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import estimators
+from tailmiss.claims.ties.estimators import c, t
+from tailmiss.symbolic.symbols import Expr, rho
+
+agree = sequence("a(#1)")
+
+
+def _mean_given_c(estimate: Expr) -> Expr:
+    return sp.Sum(sp.binomial(c, t) * rho**t * (1 - rho) ** (c - t) * estimate, (t, 0, c))
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("one solution's term is unbiased", f["unbiased"], f.given)
+    diversity = 1 - estimators.over_solutions(f.unfold(agree(t)))
+    yield from estimators.solutions_row("diversity", diversity, least_correct=2)
+
+
+CLAIM = Claim(
+    "E8",
+    "Unbiased diversity",
+    source="Simpson, Nature 163 (1949)",
+    setting=(
+        "A prompt has c correct rollouts, which are independent, and t of them give one solution, whose share of the "
+        "correct mass is rho. Diversity is 1 less the sum of this term over all solutions."
+    ),
+    hypotheses=(rho >= 0, rho <= 1, c >= 2),
+    notation={agree(t): t * (t - 1) / (c * (c - 1))},
+    statement={"unbiased": eq(_mean_given_c(agree(t)), rho**2)},
+    proof=(
+        r"$a(t)$ is the share of the pairs of correct rollouts that both give it, and each does with chance $\rho^2$.",
+    ),
+    checks=_checks,
+    twin=Twin("t/c can be put in place of rho", {"unbiased": eq(_mean_given_c((t / c) ** 2), rho**2)}),
+)

@@ -1,0 +1,38 @@
+"""E9: the solutions that occur once estimate the unseen correct mass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import e7
+from tailmiss.claims.catalog.common import eq, sequence
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import estimators
+from tailmiss.claims.ties.estimators import n, t
+from tailmiss.symbolic.symbols import tau
+
+once = sequence("U(#1)")
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    yield Identity("one solution's term is unbiased", f["unbiased"], f.given)
+    yield from estimators.solutions_row("unseen", estimators.over_solutions(f.unfold(once(t))))
+
+
+CLAIM = Claim(
+    "E9",
+    "Unbiased unseen correct mass",
+    source="Good, Biometrika 40 (1953)",
+    setting=f"{e7.SETTING} The correct mass that n - 1 rollouts leave unseen sums this term over all solutions.",
+    hypotheses=(tau > 0, tau < 1),
+    notation={once(t): sp.KroneckerDelta(t, 1) / n},
+    statement={"unbiased": eq(e7.mean_over_logs(once(t)), tau * (1 - tau) ** (n - 1))},
+    proof=(r"Only $t = 1$ counts, and its chance is $n \tau (1 - \tau)^{n - 1}$.",),
+    checks=_checks,
+    twin=Twin(
+        "it is the mass that all n leave unseen", {"unbiased": eq(e7.mean_over_logs(once(t)), tau * (1 - tau) ** n)}
+    ),
+)

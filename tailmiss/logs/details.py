@@ -1,0 +1,100 @@
+"""What a group has beside its counts: its prompt's name, its solutions, and whether its rewards differ."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from tailmiss.estimates.groups import Groups
+from tailmiss.logs import values
+from tailmiss.logs.frame import Frame
+from tailmiss.logs.schema import ROW, Schema
+from tailmiss.numeric.domain import Array, show
+
+_DIGEST_SHOWN = 8
+
+
+def _findable(frame: Frame, name: str, row: int) -> Any:
+    """A cell by which users can find it again. A long text was not kept, so its place stands for it."""
+    cell = frame.cell(name, row)
+    if not isinstance(cell, values.Digest):
+        return cell if isinstance(cell, int | float) and not isinstance(cell, bool) else values.label(cell)
+    source, place = frame.origin(row)
+    return f"{cell[:_DIGEST_SHOWN]} ({PurePath(source.name).name}, {place})"
+
+
+def prompt_names(frame: Frame, schema: Schema, rows: Array) -> tuple[Any, ...]:
+    """The id or text in each of these rows; where that is not enough, with the other fields that name a prompt."""
+    if schema.prompt == (ROW,):
+        return tuple(f"row {frame.cell(ROW, row) + 1}" for row in rows.tolist())
+    main = schema.prompt[0] if schema.prompt == schema.text else schema.prompt[-1]
+    names = tuple(_findable(frame, main, row) for row in rows.tolist())
+    if len(set(names)) == len(names):
+        return names
+    return tuple("/".join(str(_findable(frame, name, row)) for name in schema.prompt) for row in rows.tolist())
+
+
+def _nested(items: list[Any], owners: Array, count: int) -> tuple[tuple[Any, ...], ...]:
+    """The items of each owner, which have to be in order."""
+    ends = np.searchsorted(owners, np.arange(count + 1)).tolist()
+    return tuple(tuple(items[start:end]) for start, end in itertools.pairwise(ends))
+
+
+def _with_labelled(groups: Groups, frame: Frame, name: str, group: Array, is_correct: Array) -> Groups:
+    labels = frame[name].labels
+    if (is_unknown := is_correct & (labels.codes == 0)).any():
+        raise frame.error(f"the rollout is correct, and its {name} is empty", is_unknown)
+    rows = np.flatnonzero(is_correct)
+    codes, firsts, solution = np.unique(labels.codes[rows], return_index=True, return_inverse=True)
+    shown = [_findable(frame, name, row) for row in rows[firsts].tolist()]
+    span = max(codes.size, 1)
+    pairs, sizes = np.unique(group[rows].astype(np.int64) * span + solution, return_counts=True)
+    order = np.lexsort((sizes, pairs // span))
+    owners, solutions = np.divmod(pairs[order], span)
+    return replace(
+        groups,
+        modes=_nested(sizes[order].tolist(), owners, groups.n.size),
+        mode_labels=_nested([shown[place] for place in solutions.tolist()], owners, groups.n.size),
+    )
+
+
+def _listed_counts(cell: Any, name: str) -> tuple[int, ...]:
+    entries = cell if isinstance(cell, tuple) else (cell,)
+    return tuple(sorted(filter(None, (values.count(entry, name) for entry in entries))))
+
+
+def _with_counted(groups: Groups, frame: Frame, name: str, group: Array, correct: Array) -> Groups:
+    """Each row is a group, and lists how often each of its solutions occurred."""
+    modes: list[tuple[int, ...]] = [()] * groups.n.size
+    for row, (owner, hits) in enumerate(zip(group.tolist(), correct.tolist(), strict=True)):
+        try:
+            modes[owner] = _listed_counts(frame.cell(name, row), name)
+            if sum(modes[owner]) != hits:
+                raise values.BadValue(f"the counts in {name} add up to {sum(modes[owner])}, and {hits} are correct")
+        except values.BadValue as problem:
+            raise frame.error(str(problem), np.arange(frame.size) == row) from None
+    return replace(groups, modes=tuple(modes))
+
+
+def with_solutions(groups: Groups, frame: Frame, name: str, group: Array, correct: Array) -> Groups:
+    """`group` and `correct` have each row's group and its number of correct rollouts."""
+    if correct.dtype == bool:
+        return _with_labelled(groups, frame, name, group, correct)
+    return _with_counted(groups, frame, name, group, correct)
+
+
+def has_one_reward(frame: Frame, name: str, group: Array, count: int) -> Array:
+    """For each group, whether all the rewards that it has are equal."""
+    if frame[name].is_list or not frame[name].levels.size:
+        raise frame.error(f"{name} does not hold a reward for each rollout, but {show(frame.cell(name, 0))}")
+    rewards = frame[name].scores[frame[name].codes]
+    is_number = np.isfinite(rewards)
+    owners, rewards = group[is_number], rewards[is_number]
+    some_reward = np.zeros(count)
+    some_reward[owners] = rewards
+    is_flat: Array = np.bincount(owners[rewards != some_reward[owners]], minlength=count) == 0
+    return is_flat

@@ -1,0 +1,71 @@
+"""What `compare` says."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+from tailmiss.report.analysis import Row
+from tailmiss.report.sentences.phrases import counted, listed
+from tailmiss.report.tables import shortened
+
+_QUESTIONS = (
+    "The interval over prompts asks whether a difference carries over to other prompts of the same kind, at one k "
+    "chosen beforehand. The interval for these prompts asks whether it is real on this very set."
+)
+_OVER_SEEDS = "The interval over seeds asks whether training again would give it too. Every verdict needs that as well."
+_ONE_SEED = "No interval here covers the spread between training seeds."
+
+
+def _spans(curve: Sequence[Row], verdict: str) -> list[str]:
+    runs = (list(rows) for found, rows in itertools.groupby(curve, lambda row: row["band_verdict"]) if found == verdict)
+    return [" to ".join(dict.fromkeys(str(row["k"]) for row in (rows[0], rows[-1]))) for rows in runs]
+
+
+def _of_band(curve: Sequence[Row], base: str, other: str) -> str:
+    found = [f"{side} at k = {listed(spans)}" for side in ("higher", "lower") if (spans := _spans(curve, side))]
+    if not found:
+        return f"Judged for all k at once, the data cannot tell {other} from {base}."
+    rest = " At the other k the data cannot tell." * bool(_spans(curve, "cannot tell"))
+    return f"Judged for all k at once, {other} is {', and '.join(found)}.{rest}"
+
+
+def _of_crossing(tables: Mapping[str, list[Row]], other: str) -> Iterator[str]:
+    for row in tables["first_losses"]:
+        place = f"is {row['most']}" if row["least"] == row["most"] else f"lies between {row['least']} and {row['most']}"
+        yield f"The first k at which {other} is lower {place}."
+    if tables["crossings"] and not any(row["clear"] for row in tables["crossings"]):
+        yield "The measured curves cross, but that may be noise."
+
+
+def _of_these_prompts(rows: Sequence[Row], other: str) -> Iterator[str]:
+    """What the narrower question adds."""
+    open_rows = [row for row in rows if row["band_verdict"] == "cannot tell"]
+    sizes = {side: [row["k"] for row in open_rows if row["fixed_verdict"] == side] for side in ("higher", "lower")}
+    if found := [f"{side} at k = {listed(own, 6)}" for side, own in sizes.items() if own]:
+        prompts = counted(rows[0]["prompts"], "prompt")
+        yield f"On these {prompts} only, and taking each k by itself, {other} is {', and '.join(found)}."
+
+
+def _of_changes(changes: Sequence[Row]) -> Iterator[str]:
+    if not changes:
+        return
+    keys = ("lost", "gained", "lost_by_chance", "gained_by_chance")
+    lost, gained, *by_chance = (sum(row[key] for row in changes) / len(changes) for key in keys)
+    start = "Prompts lost, as a mean over seeds" if len(changes) > 1 else "Prompts lost"
+    yield (
+        f"{start}: {round(lost):,} of {changes[0]['prompts']:,}; gained: {round(gained):,}. "
+        f"Two samples of one policy would lose about {by_chance[0]:.1f} and gain {by_chance[1]:.1f}."
+    )
+
+
+def comparison(rows: Sequence[Row], tables: Mapping[str, list[Row]], names: Sequence[str]) -> list[str]:
+    base, other = ("the base", "the other run") if list(names) == ["base", "other"] else map(shortened, names)
+    return [
+        _of_band(tables["curve"], base, other),
+        *_of_crossing(tables, other),
+        *_of_these_prompts(rows, other),
+        *_of_changes(tables.get("changes", ())),
+        _QUESTIONS,
+        _OVER_SEEDS if "seed_low" in tables["curve"][0] else _ONE_SEED,
+    ]

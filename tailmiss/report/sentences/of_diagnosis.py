@@ -1,0 +1,88 @@
+"""What `diagnose` says. It leads with the group size that the log has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from tailmiss.report.analysis import Row
+from tailmiss.report.sentences.phrases import counted, listed, percent
+
+_ONE_ROLLOUT = "With one rollout for each prompt no group can be active, and nothing can be forecast. Log at least two."
+_NO_PROMISE = "A log cannot show whether another N or gamma would raise pass@k. Train with it, then use compare."
+
+
+@dataclass(frozen=True)
+class OwnSize:
+    """The findings at the logged group size."""
+
+    size: int
+    shares: Row
+    """Of groups, by kind."""
+    idle: Row
+    """The shares of rollouts that get no advantage, by the kind of their group."""
+    assumed: dict[float, float]
+    """The tail miss for each rho."""
+    unseen: Row | None
+    """The tail miss at the measured unseen mass."""
+    can_be_followed: bool
+
+
+def _of_kinds(own: OwnSize) -> Iterator[str]:
+    mixed, wrong, right = (percent(own.shares[kind]) for kind in ("mixed", "all_wrong", "all_right"))
+    yield f"At your N = {own.size}, {mixed} of groups are active; {wrong} are all wrong and {right} all right."
+    in_mixed = f", counting {percent(own.idle['mixed'])} in mixed groups that the rule leaves idle" * bool(
+        own.idle["mixed"]
+    )
+    idle = f"{percent(sum(own.idle.values()))} of the rollouts give no gradient from correctness{in_mixed}."
+    if "zero_variance" in own.shares:
+        idle += f" The rewards are shaped, and have no variance in {percent(own.shares['zero_variance'])} of groups."
+    yield idle
+
+
+def _of_tail_miss(own: OwnSize) -> str:
+    if own.unseen and own.unseen["tau"] > 0:
+        return (
+            f"The measured unseen correct mass is {own.unseen['tau']:.3g}, and at N = {own.size}, "
+            f"{percent(own.unseen['tail_miss'])} of groups update without a solution of that mass."
+        )
+    rhos = sorted(rho for rho in own.assumed if rho > 0) or [0]
+    least, most = rhos[0], rhos[-1]
+    said = (
+        f"At N = {own.size}, {percent(own.assumed[least])} of groups update without a solution that has an assumed "
+        f"{100 * least:g}% of the correct mass"
+    )
+    return said + f", and {percent(own.assumed[most])} without one that has {100 * most:g}%" * (most > least) + "."
+
+
+def _of_other_sizes(own: OwnSize, rows: Sequence[Row]) -> Iterator[str]:
+    if larger := [row for row in rows if row["n"] > own.size]:
+        row = min(larger, key=lambda row: row["n"])
+        yield f"N = {row['n']} is forecast to make {percent(row['active'])} of groups active."
+
+
+def _of_gamma(rows: Sequence[Row]) -> Iterator[str]:
+    if len(rows) > 1:
+        first, second, *_ = sorted(rows, key=lambda row: row["gamma"])
+        yield (
+            f"From gamma {first['gamma']:g} to {second['gamma']:g}, hard groups go from {percent(first['hard'])} to "
+            f"{percent(second['hard'])} of the update. The mean weight of moved groups is {second['mean_weight']:.2f}."
+        )
+
+
+def _of_fallen(fell: Sequence[Row]) -> str:
+    if not fell:
+        return "No prompt's accuracy was found to fall, at a false discovery rate of 5%."
+    prompts = list(dict.fromkeys(row["prompt"] for row in fell))
+    return f"Accuracy fell on {counted(len(prompts), 'prompt')}, at a false discovery rate of 5%: {listed(prompts)}."
+
+
+def diagnosis(own: OwnSize, rows: Sequence[Row], tables: Mapping[str, list[Row]]) -> list[str]:
+    has_groups = any(row["n"] > 1 for row in tables["histogram"])
+    return [
+        *([*_of_kinds(own), _of_tail_miss(own)] if has_groups else [_ONE_ROLLOUT]),
+        *_of_other_sizes(own, rows),
+        *_of_gamma(tables["gamma"]),
+        *([_of_fallen(tables["fell"])] if own.can_be_followed else []),
+        _NO_PROMISE,
+    ]
