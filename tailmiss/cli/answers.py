@@ -153,7 +153,8 @@ def _print(analysis: Analysis, format: Format, wanted: Sequence[str]) -> None:
         return
     for line in account.lines(analysis.read):
         output.note(line)
-    extra = {**analysis.tables, "summary": analysis.sentences, "read": analysis.read, "warnings": analysis.warnings}
+    read = account.without_paths(analysis.read)
+    extra = {**analysis.tables, "summary": analysis.sentences, "read": read, "warnings": analysis.warnings}
     if analysis.kind == "compare":
         extra["first_loss"] = analysis.first_loss
     output.emit(format, analysis.table(wanted[0] if wanted and format == "csv" else None), extra)

@@ -15,6 +15,7 @@ Z = 1.959963984540054
 Interval = tuple[float, float, float]
 """An estimate, and the ends of its interval."""
 _IMAGINARY = np.array([0.0, 0.0, 1.0, 1.0])
+_MANY_CHANGES = 20
 _BAND_DRAWS = 20_000
 
 
@@ -56,10 +57,11 @@ def paired_variance(differences: Floats, change: float) -> float:
     """The variance of a mean difference over prompts.
 
     A sample can miss the few prompts that changed much. So, after Bonett and Price, two imaginary prompts are added,
-    of which one rises and one falls by `change`.
+    of which one rises and one falls by `change`. They fade once the sample has many such changes of its own.
     """
     squares = float(np.sum((differences - differences.mean()) ** 2))
-    return (squares + 2 * change**2 * (1 + 1 / differences.size)) / (differences.size * (differences.size + 1))
+    imaginary = 2 / (1 + (squares / (_MANY_CHANGES * change**2)) ** 4)
+    return (squares + imaginary * change**2 * (1 + 1 / differences.size)) / (differences.size * (differences.size + 1))
 
 
 def rollout_variance(variances: Floats, weights: Floats, n: Array, k: int) -> float:

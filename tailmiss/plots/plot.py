@@ -79,6 +79,15 @@ def shade(ax: Axes, x: domain.Floats, where: Any, label: str | None) -> None:
         ax.fill_between(edges, 0, 1, where=np.repeat(where, 2).tolist(), label=label, **look)
 
 
+class _NotebookFigure(Figure):
+    """A notebook shows a plain figure only after pyplot has been imported."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=150)
+        return buffer.getvalue()
+
+
 class Plot(ABC):
     """A figure's parameters. The drawing uses nothing but `rows`, so the CSV holds all that is shown."""
 
@@ -122,7 +131,7 @@ class Plot(ABC):
         down = math.ceil(self.panels / min(self.most_columns, int(width / _LEAST_PANEL_WIDTH)))
         across = math.ceil(self.panels / down)
         height = self.panel_height * down + 0.2 * max(0.0, width / across - 3.25)
-        figure = Figure(figsize=(width, height), layout="constrained")
+        figure = _NotebookFigure(figsize=(width, height), layout="constrained")
         FigureCanvasAgg(figure)
         axes = [figure.add_subplot(down, across, place + 1) for place in range(self.panels)]
         self._draw(axes)

@@ -51,3 +51,12 @@ def private_folders(read: Reading) -> list[str]:
     fixed_parts = {re.split(r"[*?[]", path.rstrip(os.sep))[0] for path in given if os.path.isabs(path)}
     folders = {os.path.dirname(part) for part in fixed_parts} - {os.sep}
     return sorted((folder + os.sep for folder in folders), key=len, reverse=True)
+
+
+def without_paths(read: Reading) -> Reading:
+    """The account as JSON gives it, which is the same wherever the logs lie."""
+    return {
+        key: without_paths(value) if isinstance(value, dict) else value
+        for key, value in read.items()
+        if not (key == "paths" and isinstance(value, list | None))
+    }

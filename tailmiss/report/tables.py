@@ -174,5 +174,5 @@ def view(kind: Kind, name: str, rows: Sequence[_Row], most: int) -> View:
     heading, columns = _LAYOUTS[kind][name]
     rows, remark = _chosen(name, rows, most)
     table = [[words, *(_cell(row, key) for row in rows)] for words, key in {**_PLACE, **columns}.items()]
-    filled = [column for column in table if set(column[1:]) != {"-"}]
+    filled = [column for column in table if set(column[1:]) - {"-"}]
     return View(heading, [list(line) for line in zip(*filled, strict=True)], remark)

@@ -37,7 +37,7 @@ def read():
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", tm.TailmissWarning)
             groups = tm.read_log(log, **options)
-        read.groups, read.said = groups, json.dumps(groups.reading, ensure_ascii=False)
+        read.groups, read.said = groups, json.dumps(groups.reading | {"paths": None}, ensure_ascii=False)
         return sorted(zip(groups.n.tolist(), groups.c.tolist(), strict=True))
 
     return read

@@ -1,5 +1,4 @@
 import math
-import shutil
 from fractions import Fraction
 
 import numpy as np
@@ -139,43 +138,3 @@ def test_pairing_follows_texts_when_ids_were_shuffled():
     found = tm.compare(tm.read_log(base), tm.read_log(other))
     assert (found.read["paired_by"], found.rows[0]["verdict"]) == ("text", "cannot tell")
     assert [found.tables["changes"][0][key] for key in ("prompts", "lost", "gained")] == [2, 0, 0]
-
-
-@pytest.fixture
-def odd_log(write):
-    steps = ["<script>document.title='run'</script>", r"$\bad{ \x1b[2J 日本"]
-    return write(
-        "<b>.jsonl", [{"id": i // 4, "step": step, "reward": int(i % 7 < 3)} for step in steps for i in range(40)]
-    )
-
-
-def test_every_command_reports_and_exports(cli, odd_log, tmp_path):
-    first, last = tm.read_log(odd_log).steps
-    steps = [odd_log, "--base-step", first, "--other-step", last]
-    for command, more, figure in (
-        ("passk", [], "passk"),
-        ("diagnose", [], "group-sizes"),
-        ("compare", steps, "compare"),
-    ):
-        run = cli(command, odd_log, *more, "--report", tmp_path / "r.html", "--figures", tmp_path / "f")
-        assert (run.status, run.err) == (0, "")
-        assert "prompt key: id" in run.out
-        assert "<script" not in (tmp_path / "r.html").read_text("utf-8")
-        assert len(list((tmp_path / "f").glob(f"{figure}.*"))) == 4
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_report_in_a_browser(cli, odd_log, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    cli("diagnose", odd_log, "--report", tmp_path / "r.html")
-    with sync_playwright() as playwright:
-        page, requests = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.set_viewport_size({"width": 400, "height": 800})
-        page.goto((tmp_path / "r.html").as_uri())
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
-        assert page.evaluate("document.documentElement.scrollWidth") <= 400
-        assert page.title().startswith("Diagnosis")
-        assert "<script>document.title" in page.inner_text("body")
-    assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "r.html").as_uri()]

@@ -165,9 +165,10 @@ def test_the_public_grpo_run(cli, data):
     ]
     assert [row["active"] for row in found["rows"][:3]] == pytest.approx([0.205092, 0.373282, 0.510344], abs=5e-7)
     risks = [0.184582, 0.164073, 0.305405, 0.246243, 0.351140, 0.244800]
-    assert [row["tail_miss"] for row in found["tail_miss"]] == pytest.approx(risks, abs=5e-7)
+    assert [row["tail_miss"] for row in found["tail_miss"] if row["measured"]] == pytest.approx(risks, abs=5e-7)
     assert [row["mean_weight"] for row in found["gamma"]] == pytest.approx([0.6952, 0.5259, 0.3501], abs=5e-5)
     assert ([row["lost"] for row in found["revisits"]], found["read"]["prompts"]) == ([39, 52], 1209)
+    assert found["fell"] == []
 
 
 def test_the_public_evaluations(cli, data):

@@ -138,3 +138,9 @@ def test_a_schema_pins_the_reading(write, cli, tmp_path):
 def test_a_stored_schema_of_version_1(root):
     schema = tm.Schema.load(root / "tests/stored/log-schema-1.json")
     assert table_of(tm.read_log([{"step": 3, "name": "a", "ok": [1, 0]}], schema=schema)) == {(3, "a"): (2, 1)}
+
+
+def test_a_stored_schema_of_version_2(root):
+    schema = tm.Schema.load(root / "tests/stored/log-schema-2.json")
+    groups = tm.read_log([{"run": run, "name": "a", "ok": [1, 0]} for run in (7, 8)], schema=schema)
+    assert (groups.seeds, groups.n.tolist()) == ((7, 8), [2, 2])

@@ -113,7 +113,7 @@ def _advice(case: Case, name: str, is_nested: bool) -> str:
     if is_nested:
         return f"if it names the problem, pass {as_problems}"
     if seeds.may_name_seeds(case, name):
-        return seeds.advice(name)
+        return seeds.advice(name) + f"; if they are different problems, {as_problems}" * name.startswith("@")
     as_policies = option("by", ",".join([*case.schema.by, name])) + (
         "" if case.schema.step else f" or {option('step_key', name)}"
     )

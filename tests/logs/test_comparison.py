@@ -1,0 +1,95 @@
+"""Comparisons across seeds and benchmarks, and what their intervals cover."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import tailmiss as tm
+from tailmiss.estimates import draws
+from tools import coverage
+
+pytestmark = pytest.mark.filterwarnings("ignore::tailmiss.TailmissWarning")
+
+
+@pytest.fixture
+def thirds(write):
+    """The base solves every prompt with chance 0.1. Each seed solves its own third of them with chance 0.9."""
+    rng = np.random.default_rng(0)
+
+    def rows(chance):
+        return [{"id": p, "correct": bool(rng.random() < chance(p))} for p in range(90) for _ in range(32)]
+
+    for seed in range(3):
+        path = write(f"run/seed{seed}/eval.jsonl", rows(lambda prompt, seed=seed: 0.9 * (prompt % 3 == seed)))
+    return write("base.jsonl", rows(lambda prompt: 0.1)), path.parent.parent
+
+
+def test_seeds_are_estimated_apart(cli, thirds):
+    assert "--seed-key" in cli("compare --k 16", *thirds).err
+    found = cli("compare --k 16 --seed-key @folder --format json", *thirds).json
+    (row,) = found["rows"]
+    assert (row["base"], row["other"]) == (pytest.approx(1 - 0.9**16, abs=0.06), pytest.approx(1 / 3))
+    assert row["seed_low"] < row["difference"] < row["seed_high"] < 0
+    assert (row["verdict"], found["warnings"]) == ("lower", [])
+
+
+def test_seeds_that_disagree_give_no_verdict():
+    base = coverage.log(64, np.full(200, 32))
+    other = coverage.log(64, np.repeat([[28], [40], [52]], 200, axis=1))
+    (row,) = tm.compare(base, other, 1).rows
+    assert row["seed_high"] - row["difference"] == pytest.approx(stats.t.ppf(0.975, 2) * 12 / 64 / 3**0.5, abs=1e-3)
+    assert (row["low"] > 0, row["verdict"]) == (True, "cannot tell")
+
+
+def test_a_small_gain_on_every_prompt_is_real_on_these_prompts():
+    rng = np.random.default_rng(0)
+    mu = rng.uniform(0.2, 0.7, 30)
+    logs = ([coverage.log(256, rng.binomial(256, each)) for each in (mu, mu + 0.05)] for _ in range(100))
+    rows = [tm.compare(*pair, 1).rows[0] for pair in logs]
+    assert all(row["fixed_verdict"] == "higher" and row["high"] - row["low"] < 0.14 for row in rows)
+    assert np.mean([row["fixed_low"] < 0.05 < row["fixed_high"] for row in rows]) >= 0.9
+
+
+def test_the_variance_of_pass_at_k_is_unbiased():
+    n, k, mu, c = 9, 4, 0.3, np.arange(10)
+    chances, estimates = stats.binom.pmf(c, n, mu), tm.pass_at_k(n, c, k)
+    variance = chances @ estimates**2 - (chances @ estimates) ** 2
+    assert chances @ draws.pass_variance(np.full(10, n), c, np.array(k)) == pytest.approx(variance)
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda trials: coverage.of_comparison("U-shaped", "sharper", 100, 8, trials),
+        lambda trials: coverage.of_comparison("hard", "a gain, and 1 prompt in 20 collapses", 30, 8, trials),
+        lambda trials: coverage.of_seeds("flat", 0.3, 3, trials),
+        lambda trials: coverage.of_solutions("U-shaped", 50, 30, trials),
+    ],
+)
+def test_intervals_cover(measure):
+    assert min(measure(600).values()) >= 0.93
+
+
+def test_the_deepscaler_pair(cli, data):
+    pair = data / "deepscaler_base.jsonl", data / "deepscaler_rl.jsonl"
+    found = cli("compare --format json", *pair).json
+    # The published 61 comes from random multipliers too. Its band has no imaginary prompts.
+    assert found["first_loss"] == [11, pytest.approx(61, abs=2)]
+    assert "22" not in " ".join(found["summary"])
+    rows = cli("compare --by source --k 1,128 --format json", *pair).json["rows"]
+    macro = [row["difference"] for row in rows if row["by"] == "macro"]
+    assert macro == pytest.approx([0.094177, -0.024777], abs=5e-7)
+
+
+def test_the_rise_in_nll_against_plain_means():
+    rng = np.random.default_rng(0)
+    base = rng.exponential(size=1000)
+    rises = rng.uniform(0, 0.2, 1000) + 0.5 * (base >= np.sort(base)[-10])
+    found, order = tm.nll_rise(base, base + rises), np.argsort(base)
+    assert [found.rare, found.control] == pytest.approx([rises[order[-10:]].mean(), rises[order[:-10]].mean()])
+    assert found.low < 0.5 < found.high
+    assert tm.nll_rise([1, 2, 3], [1, 2, 4]).high == math.inf
+    with pytest.raises(ValueError, match="trained_nll"):
+        tm.nll_rise([1, 2], [-1, -2])
