@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: curves test lint package benchmarks regenerate pins
+.PHONY: curves test lint package trainers benchmarks regenerate pins
 
 curves: .venv/.core
 	$(BIN)/tailmiss figures fig1a fig3 fig5 --out out
@@ -18,6 +18,9 @@ lint: .venv/.dev
 
 package: .venv/.dev
 	bash .ci/package
+
+trainers: .venv/.dev
+	bash .ci/trainers
 
 benchmarks: .venv/.dev
 	for name in $(filter-out benchmarks/timing.py,$(wildcard benchmarks/*.py)); do PYTHONPATH=. $(BIN)/python $$name || exit; done

@@ -161,7 +161,7 @@ def main(arguments=None):
         sample(model, tokenizer, held_out, options, log)
         del model
     for log in logs:
-        tailmiss("diagnose", log, "--mode-key", "answer", "--n", options.n)
+        tailmiss("diagnose", log, "--mode-key", "answer", "--n", options.n, "--tables", "all")
     for base, other in [*((logs[0], log) for log in logs[1:]), *((logs[1], log) for log in logs[2:])]:
         tailmiss("compare", base, other)
 

@@ -1,4 +1,4 @@
-"""Independent tasks on this machine's cores or on a Dask cluster, through `concurrent.futures.Executor`."""
+"""Independent tasks on this machine's cores or on a Dask cluster."""
 
 from __future__ import annotations
 
@@ -9,18 +9,17 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
-from contextlib import contextmanager, suppress
+from concurrent.futures import BrokenExecutor, Executor, as_completed
+from contextlib import contextmanager
 from multiprocessing import get_context
 from typing import TypeVar
 
-from tailmiss._support.extras import require
+from tailmiss._support import cluster
 from tailmiss.errors import WorkerError
 from tailmiss.numeric import domain
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
-_CONNECT_SECONDS = 10
 _DIED = "a worker process died, perhaps for lack of memory: try fewer jobs"
 
 
@@ -78,26 +77,6 @@ def _local(workers: int) -> Iterator[Executor]:
     pool.shutdown()
 
 
-@contextmanager
-def _cluster(address: str, task_bytes: int) -> Iterator[Executor]:
-    distributed = require("distributed", "cluster", "a scheduler")
-    try:
-        # A client that fails on its address takes long to go away.
-        with suppress(NotImplementedError):
-            distributed.comm.get_address_host_port(address)
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise WorkerError(f"cannot reach a Dask scheduler at {address!r}: {error}") from error
-    with client:
-        limits = [worker["memory_limit"] for worker in client.scheduler_info()["workers"].values()]
-        if limits and all(limit and limit < task_bytes for limit in limits):
-            raise WorkerError(f"a task may need {task_bytes / 2**30:.3g} GiB, more than any worker at {address!r} has")
-        try:
-            yield client.get_executor(pure=False)
-        except (distributed.KilledWorker, CancelledError) as error:
-            raise WorkerError(f"the cluster at {address!r} gave up a task: {error}") from error
-
-
 def _can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
@@ -129,11 +108,14 @@ def run_all(
 ) -> Generator[tuple[int, _Result], None, None]:
     """Each task's place and result, as they finish. No more run at once here than fit in memory."""
     workers = min(worker_count(jobs), len(tasks))
+    if tasks and scheduler is not None:
+        yield from cluster.run_all(function, tasks, scheduler, task_bytes)
+        return
     workers = min(workers, available_memory() // task_bytes) if workers > 1 else workers
-    if not tasks or (scheduler is None and workers <= 1):
+    if workers <= 1:
         yield from enumerate(map(function, tasks))
         return
-    with _local(workers) if scheduler is None else _cluster(scheduler, task_bytes) as executor:
+    with _local(workers) as executor:
         places = {executor.submit(function, task): place for place, task in enumerate(tasks)}
         for future in as_completed(places):
             yield places.pop(future), future.result()

@@ -13,6 +13,7 @@ import tailmiss
 from tailmiss._support.text import printable
 from tailmiss._support.wording import on_command_line
 from tailmiss.cli import (
+    check_verl,
     compare,
     curve,
     describe,
@@ -47,6 +48,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     table.table,
     solutions.solutions,
     maze.maze,
+    check_verl.check_verl,
 )
 
 

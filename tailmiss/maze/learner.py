@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,13 +20,15 @@ from tailmiss.training import group_advantages, policy_loss
 _WARMUP, _RL, _EVALUATION = range(3)
 _VALUES_AT_ONCE = 2**25
 """Rollouts times actions times width times layers in one pass. More are split, which changes no gradient."""
+_GLOBAL_GENERATOR = threading.Lock()
+"""Layers draw their first weights from it, and a Dask worker runs several learners in threads."""
 
 
 class Learner:
     def __init__(self, settings: Settings, lr: float) -> None:
         self.settings, self.device = settings, torch.device(settings.device)
         example = Mazes.training(settings.cells, settings.compact, [0])
-        with torch.random.fork_rng(devices=[]):
+        with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(settings.seed)
             self.model = Transformer(
                 example.tokens().shape[1], example.longest, settings.width, settings.layers, settings.heads
@@ -60,7 +63,7 @@ class Learner:
             yield prompts, actions, mazes[part].verify(actions.cpu().numpy())
 
     def _update(self) -> None:
-        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
         self.optimizer.step()
         self.optimizer.zero_grad(set_to_none=False)
 
@@ -111,4 +114,5 @@ class Learner:
         logs = [
             self.model.log_probs(self._tensor(m.tokens()), self._tensor(m.solutions())[:, None]).cpu() for m in parts
         ]
+        # They are widened on the CPU, since Apple's MPS device has no float64.
         return np.concatenate([each.double().sum((1, 2)).numpy() for each in logs])

@@ -35,18 +35,19 @@ def on_verdicts(divisor: Divisor, x: Any, n: Any) -> Any:
     return divisor(n, lambda: _ratio(x * (n - x), n) ** 0.5)
 
 
-def centred(name: str, divisor: Divisor) -> RewardRule:
+def centred(name: str, divisor: Divisor, *, is_standardised: bool = False) -> RewardRule:
     return RewardRule(
         name,
         correct=lambda x, n: _ratio(_ratio(n - x, n), on_verdicts(divisor, x, n)),
         wrong=lambda x, n: _ratio(_ratio(-x, n), on_verdicts(divisor, x, n)),
         divisor=divisor,
+        is_standardised=is_standardised,
     )
 
 
 def grpo(ddof: int, eps: float) -> RewardRule:
     """Shao et al., arXiv:2402.03300."""
-    return centred("grpo", lambda n, norm: _ratio(norm(), abs(n - ddof) ** 0.5) + eps)
+    return centred("grpo", lambda n, norm: _ratio(norm(), abs(n - ddof) ** 0.5) + eps, is_standardised=True)
 
 
 def _maxrl(eps: float) -> Rule:

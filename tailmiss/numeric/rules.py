@@ -84,6 +84,8 @@ class RewardRule(PortableRule):
     """A reward less its group's mean, over a divisor. It serves any real rewards, and not verdicts alone."""
 
     divisor: Divisor
+    is_standardised: bool = False
+    """Whether the divisor grows with the rewards, so that their scale cancels."""
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,14 @@ from tailmiss.training.batch import Batch
 
 
 def _on_rewards(rule: RewardRule, batch: Batch, rewards: Tensor) -> Tensor:
-    centred, span = batch.centred(rewards)
-    divisor = rule.divisor(batch.size, lambda: span * batch.xp.sqrt(batch.groups.sum(centred * centred)))
+    xp = batch.xp
+    centred, span, unit = batch.centred(rewards)
+    if not rule.is_standardised:
+        return batch.ratio(centred * span, rule.divisor(batch.size, lambda: span)) * unit
+    # A larger range changes nothing but could overflow.
+    huge = math.sqrt(xp.finfo(span.dtype).max)
+    span = xp.where(span > huge, xp.full_like(span, huge), span) * unit
+    divisor = rule.divisor(batch.size, lambda: span * xp.sqrt(batch.groups.sum(centred * centred)))
     return centred * batch.ratio(span, divisor)
 
 
@@ -73,6 +79,8 @@ def group_advantages(
     weight = batch.weight(gamma, smoothing)
     if 0 in batch.given.shape:
         return batch.result(weight)
+    if correct is None and (gamma > 0 or not isinstance(rule, RewardRule)):
+        batch.check_threshold(threshold)
     if isinstance(rule, RewardRule):
         return batch.result(weight * _on_rewards(rule, batch, batch.rewards))
     if isinstance(rule, Rule):
@@ -99,4 +107,7 @@ def focal_weight(
     [0.5, 1.0]
     """
     batch = Batch(rewards, groups, threshold, correct)
-    return batch.result(batch.weight(gamma, smoothing))
+    weight = batch.weight(gamma, smoothing)
+    if correct is None and gamma > 0:
+        batch.check_threshold(threshold)
+    return batch.result(weight)

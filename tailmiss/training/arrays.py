@@ -70,6 +70,18 @@ def is_traced(array: object) -> bool:
     return library(array) == "jax" and isinstance(array, sys.modules["jax"].core.Tracer)
 
 
+def peek(array: Tensor) -> Tensor | None:
+    """The values as a NumPy array if they can be had at no cost: not from a device, and not while a compiler traces."""
+    if library(array) == "numpy":
+        return array
+    if is_traced(array) or (library(array) == "torch" and sys.modules["torch"].compiler.is_compiling()):
+        return None
+    try:
+        return np.from_dlpack(array)
+    except (BufferError, RuntimeError, ValueError):  # They are not in this process's memory.
+        return None
+
+
 def on_host(function: Callable[..., Tensor], like: Tensor, *others: Tensor) -> Tensor:
     """A NumPy function of arrays from any library, with a result of the first one's shape, dtype and device."""
     if library(like) == "torch":

@@ -9,7 +9,7 @@ import numpy as np
 
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain
-from tailmiss.training import arrays
+from tailmiss.training import arrays, thresholds
 from tailmiss.training.arrays import Tensor, setting
 from tailmiss.training.grouping import Labelled, LastAxis
 
@@ -42,6 +42,12 @@ class Batch:
         self.size = self.groups.sum(xp.astype(self.scored, self.rewards.dtype))
         self.hits = self.groups.sum(self.correct)
 
+    def check_threshold(self, threshold: float) -> None:
+        rewards, correct = arrays.peek(self.rewards), arrays.peek(self.correct)
+        if rewards is not None and correct is not None:
+            scored = ~np.isnan(rewards)
+            thresholds.warn_once(rewards[scored], correct[scored] > 0, float(threshold))
+
     def ratio(self, top: Tensor, bottom: Tensor) -> Tensor:
         """top / bottom, for a top that is 0 wherever the bottom is not positive."""
         return top / self.xp.where(bottom > 0, bottom, self.xp.ones_like(bottom))
@@ -51,17 +57,19 @@ class Batch:
         wrong = self.ratio(self.size - self.hits + alpha, self.size + 2 * alpha)
         return self.xp.where(self.size > 0, wrong**gamma, self.xp.ones_like(wrong))
 
-    def centred(self, rewards: Tensor) -> tuple[Tensor, Tensor]:
-        """The rewards less their group's mean, in units of the group's range; and that range.
+    def centred(self, rewards: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The rewards less their group's mean, over the group's range; and that range as a number and its unit.
 
         Measuring from the group's largest reward keeps a constant group exactly 0, and close rewards apart.
+        The unit is 2 where the range itself might overflow, and otherwise 1.
         """
         xp, zeros = self.xp, self.xp.zeros_like(self.rewards)
         top = self.groups.max(xp.where(self.scored, rewards, zeros - math.inf))
-        below = xp.where(self.scored, top - rewards, zeros)
+        unit = 1 + xp.astype(top > 1, rewards.dtype)
+        below = xp.where(self.scored, top / unit - rewards / unit, zeros)
         span = self.groups.max(below)
         below = self.ratio(below, span)
-        return xp.where(self.scored, self.ratio(self.groups.sum(below), self.size) - below, zeros), span
+        return xp.where(self.scored, self.ratio(self.groups.sum(below), self.size) - below, zeros), span, unit
 
     def log_probs(self, given: Any, user: str) -> Tensor:
         """One log-probability for each rollout, and 0 for an unscored one."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Literal
 
 from tailmiss.errors import DomainError
@@ -11,6 +12,18 @@ from tailmiss.training.arrays import Tensor
 
 CLIP_BOUNDS = {"grpo": (0.2, 0.2), "dapo": (0.2, 0.28), "cispo": (1.0, 5.0)}
 _MAX_LOG_RATIO = 20.0
+
+
+def _token_count(total_tokens: Any, like: Tensor) -> Tensor:
+    """A count on a device is not read back, and so not checked."""
+    count = arrays.constant(arrays.as_tensor("total_tokens", total_tokens))
+    if count.ndim:
+        raise DomainError(f"total_tokens has shape {tuple(count.shape)}: need one number")
+    if arrays.library(count) == "numpy":
+        if not 0 < (count := float(count)) < math.inf:
+            raise domain.invalid("total_tokens", total_tokens, "a positive number")
+        return arrays.namespace(like).full_like(like, count)
+    return arrays.namespace(like).astype(arrays.as_tensor("total_tokens", count, like=like), like.dtype)
 
 
 def policy_loss(
@@ -23,6 +36,7 @@ def policy_loss(
     clip_low: float | None = None,
     clip_high: float | None = None,
     aggregation: Literal["token-mean", "sequence-mean"] = "token-mean",
+    total_tokens: Any = None,
 ) -> Tensor:
     """The loss to minimise, which is minus the objective, with no KL term (F-GRPO paper, Appendix B).
 
@@ -34,6 +48,9 @@ def policy_loss(
     `mask` is 0, no value reaches the loss or its gradient, be it inf or NaN. `sequence-mean` averages within each
     sequence and then over those that have tokens. Half precision gives a float32 loss.
 
+    `total_tokens` is the divisor of `token-mean`. Give each micro-batch the number of unmasked tokens in the whole
+    batch, and their losses and gradients add up to the whole batch's.
+
     >>> float(policy_loss([[-1.0, -2.0]], [[-1.0, float("nan")]], [0.5], mask=[[1, 0]]))
     -0.5
     """
@@ -41,6 +58,8 @@ def policy_loss(
         raise domain.invalid("objective", objective, f"one of {', '.join(CLIP_BOUNDS)}")
     if aggregation not in ("token-mean", "sequence-mean"):
         raise domain.invalid("aggregation", aggregation, "token-mean or sequence-mean")
+    if total_tokens is not None and aggregation != "token-mean":
+        raise DomainError(f"total_tokens is the divisor of token-mean, and {aggregation} has no use for it")
     low = 1 - arrays.setting("clip_low", CLIP_BOUNDS[objective][0] if clip_low is None else clip_low, least=0)
     high = 1 + arrays.setting("clip_high", CLIP_BOUNDS[objective][1] if clip_high is None else clip_high, least=0)
     new = arrays.widened(arrays.as_floating(arrays.as_tensor("log_probs", log_probs)))
@@ -73,4 +92,5 @@ def policy_loss(
     totals, lengths = xp.sum(losses, axis=-1), xp.sum(xp.astype(kept, new.dtype), axis=-1)
     if aggregation == "sequence-mean":
         totals, lengths = mean(totals, lengths), xp.astype(xp.asarray(lengths > 0), new.dtype)
-    return mean(xp.sum(totals), xp.sum(lengths))
+    total = xp.sum(totals)
+    return mean(total, xp.sum(lengths) if total_tokens is None else _token_count(total_tokens, total))

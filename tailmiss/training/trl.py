@@ -1,39 +1,92 @@
-"""F-GRPO in TRL: `FocalGRPOTrainer` in place of `GRPOTrainer`."""
+"""F-GRPO in TRL: `FocalGRPOTrainer` in place of `GRPOTrainer`.
+
+It rests on two private methods of TRL. No version is asked for: each batch shows whether they still do what we rely on.
+"""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
-from tailmiss._support.extras import install_command, require
-from tailmiss.errors import MissingExtraError, TailmissWarning
+import numpy as np
+
+from tailmiss._support.extras import require
+from tailmiss.errors import DomainError, MissingExtraError, TailmissWarning
 from tailmiss.numeric import domain
-from tailmiss.training.advantages import focal_weight
+from tailmiss.numeric.domain import Floats
+from tailmiss.numeric.named_rules import Method, as_rule
+from tailmiss.numeric.rules import LikelihoodRule, Rule
+from tailmiss.training import explanation, watching
 from tailmiss.training.arrays import Tensor, setting
+from tailmiss.training.rollout_log import RolloutLog, as_label, prompt_id
+from tailmiss.training.scored_groups import ScoredGroups
 
 __all__ = ["FocalGRPOTrainer"]
 
 _trl = require("trl", "trl", "FocalGRPOTrainer")
+_torch = require("torch", "trl", "FocalGRPOTrainer")
+_gather_object = require("accelerate.utils", "trl", "FocalGRPOTrainer").gather_object
+_TrainerCallback: Any = require("transformers", "trl", "FocalGRPOTrainer").TrainerCallback
 _GRPOTrainer: Any = _trl.GRPOTrainer
-_SUPPORTED = ("1.20",)
 _HOOKS = ("_calculate_rewards", "_generate_and_score_completions")
 _MARK = "focal_weights"
 
 
 def _unsupported(reason: str) -> MissingExtraError:
     return MissingExtraError(
-        f"FocalGRPOTrainer cannot weight the advantages in TRL {_trl.__version__}: {reason}. It supports "
-        f"TRL {', '.join(f'{release}.x' for release in _SUPPORTED)}; run {install_command('trl')}"
+        f"FocalGRPOTrainer cannot weight the advantages in TRL {_trl.__version__}: {reason}. If no subclass or patch "
+        "of yours does this, install one of the TRL releases that docs/training.md lists"
     )
 
 
-class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
-    """`GRPOTrainer` with each group's advantages multiplied by (1 - X/N)^focal_gamma.
+def _on_host(tensor: Tensor) -> Floats:
+    return np.asarray(tensor.detach().cpu().double().numpy())
 
-    A rollout is correct when the reward function `correctness_reward`, given by name or as itself, returns at least
-    `correctness_threshold`. Without it the only reward function decides, or the weighted sum of several.
-    All other arguments are TRL's.
+
+@dataclass(frozen=True)
+class _Scoring:
+    """One call of TRL's `_calculate_rewards`. The rewards are of all processes, and the rest is this one's."""
+
+    examples: Sequence[Any]
+    completions: Sequence[Any]
+    rewards: Tensor
+
+
+class _StartLog(_TrainerCallback):  # type: ignore[misc]
+    def __init__(self, log: RolloutLog) -> None:
+        self._log = log
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._log.start(state.global_step)
+
+
+class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
+    """`GRPOTrainer` with each group's advantages multiplied by (1 - X/N)^focal_gamma. All other arguments are TRL's.
+
+    Parameters
+    ----------
+    focal_gamma
+        The focal exponent, at least 0. At 0, training is TRL's own to the bit.
+    correctness_reward
+        The reward function that decides a rollout's verdict, by name or as itself. Without it the only one decides, or
+        the weighted sum of several.
+    correctness_threshold
+        The least such reward of a correct rollout.
+    focal_smoothing
+        With alpha >= 0, (X + alpha)/(N + 2 alpha) takes the place of X/N.
+    advantage_method
+        A `Rule`, or the name of one in docs/rules.md, to use in place of TRL's own advantages.
+    rollout_log
+        A folder that gets the step, prompt id, verdict and reward of every training rollout.
+    solution_fn
+        A function from a correct completion, as reward functions get it, to the label of its solution.
+
+    References
+    ----------
+    F-GRPO paper; claim F1.
     """
 
     def __init__(
@@ -43,18 +96,30 @@ class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
         correctness_reward: str | Callable[..., Any] | None = None,
         correctness_threshold: float = 0.5,
         focal_smoothing: float = 0.0,
+        advantage_method: Method | None = None,
+        rollout_log: str | PathLike[str] | None = None,
+        solution_fn: Callable[[Any], object] | None = None,
         **kwargs: Any,
     ) -> None:
-        if ".".join(_trl.__version__.split(".")[:2]) not in _SUPPORTED:
-            raise _unsupported("it rests on private methods, which were not tested in this release")
         if missing := [name for name in _HOOKS if not hasattr(_GRPOTrainer, name)]:
             raise _unsupported(f"GRPOTrainer has no {missing[0]}")
+        if solution_fn is not None and not callable(solution_fn):
+            raise domain.invalid("solution_fn", solution_fn, "a function from a completion to a label")
         self.focal_gamma = setting("focal_gamma", focal_gamma, least=0)
         self.focal_smoothing = setting("focal_smoothing", focal_smoothing, least=0)
         self.correctness_threshold = setting("correctness_threshold", correctness_threshold)
-        self._focal_rewards: Tensor = None
+        self.advantage_method = advantage_method
+        self.solution_fn = solution_fn
+        self._rule = None if advantage_method is None else as_rule(advantage_method)
+        self._log = None if rollout_log is None else RolloutLog(rollout_log)
+        self._scoring: _Scoring | None = None
+        self._is_threshold_settled = False
         super().__init__(*args, **kwargs)
         self._judge = self._find_judge(correctness_reward)
+        if isinstance(self._rule, Rule):
+            self._rule.check_size(self.num_generations)
+        if self._log and self.accelerator.is_main_process:
+            self.add_callback(_StartLog(self._log))
 
     def _find_judge(self, wanted: object) -> int | None:
         """The column of the reward function that decides correctness; None for the weighted sum."""
@@ -72,50 +137,116 @@ class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
             raise domain.invalid("correctness_reward", wanted, f"exactly one of {', '.join(names)}")
         return found[0]
 
-    def _calculate_rewards(self, *args: Any, **kwargs: Any) -> Tensor:
-        self._focal_rewards = super()._calculate_rewards(*args, **kwargs)
-        return self._focal_rewards
+    def _calculate_rewards(self, inputs: Any, prompts: Any, completions: Any, *args: Any, **kwargs: Any) -> Tensor:
+        rewards = super()._calculate_rewards(inputs, prompts, completions, *args, **kwargs)
+        self._scoring = _Scoring(inputs, completions, rewards)
+        return rewards
 
     def _generate_and_score_completions(self, *args: Any, **kwargs: Any) -> Any:
-        self._focal_rewards = None
+        self._scoring = None
         batch = super()._generate_and_score_completions(*args, **kwargs)
-        # The rewards are those of all processes, since a group can span them. The advantages are this one's.
-        rewards, own = self._focal_rewards, len(batch["advantages"])
-        if rewards is None or rewards.shape != (own * self.accelerator.num_processes, len(self.reward_funcs)):
-            raise _unsupported("the rewards did not pass through _calculate_rewards in the expected shape")
-        mode = "train" if self.model.training else "eval"
-        rewards = rewards.view(
-            -1, self.num_generations if mode == "train" else self.num_generations_eval, rewards.shape[1]
-        )
-        totals = (
-            (rewards * self.reward_weights.to(rewards.device))
-            .nansum(2)
-            .masked_fill(rewards.isnan().all(2), float("nan"))
-        )
-        judged = totals if self._judge is None else rewards[..., self._judge]
-        weights = focal_weight(
-            judged, gamma=self.focal_gamma, threshold=self.correctness_threshold, smoothing=self.focal_smoothing
-        )
-        self._log_groups(mode, judged, weights)
-        # TRL's rounding leaves a constant group with a small advantage.
-        parts = totals[..., None] if self.multi_objective_aggregation == "sum_then_normalize" else rewards
-        constant = parts.nan_to_num(float("-inf")).amax(1) <= parts.nan_to_num(float("inf")).amin(1)
-        weights = weights * ~constant.all(1, keepdim=True)
-        logged = self._logs["advantages"]
-        for back, weight in enumerate(weights.flatten().tolist()[::-1][: len(logged)], 1):
-            logged[-back] *= weight
-        batch[_MARK] = weights.view(-1, own)[self.accelerator.process_index]
-        batch["advantages"] = batch["advantages"] * batch[_MARK]
+        scoring, self._scoring = self._scoring, None
+        if scoring is None:
+            raise _unsupported("the rewards did not pass through _calculate_rewards")
+        groups = self._groups(batch, scoring)
+        self._check_threshold(groups)
+        weights = groups.weights(self.focal_gamma, self.focal_smoothing)
+        self._watch(groups, weights, scoring)
+        batch[_MARK] = batch["advantages"].new_tensor(self._own(weights))
+        if self.focal_gamma > 0 or self._rule is not None:
+            self._replace_advantages(batch, weights * self._unweighted(groups, batch))
         return batch
-
-    def _log_groups(self, mode: str, judged: Tensor, weights: Tensor) -> None:
-        """Means over the groups that have a verdict."""
-        scored, hits = (~judged.isnan()).sum(1), (judged >= self.correctness_threshold).sum(1)
-        shares = {"all_wrong": hits == 0, "mixed": (hits > 0) & (hits < scored), "all_right": hits == scored}
-        for name, values in {"weight": weights[:, 0], **shares}.items():
-            self._metrics[mode][f"focal/{name}"].append(values[scored > 0].float().mean().item())
 
     def compute_loss(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         if _MARK not in inputs:
             raise _unsupported("a batch reached the loss without passing through _generate_and_score_completions")
         return super().compute_loss(model, inputs, *args, **kwargs)
+
+    def _own(self, values: Floats) -> Floats:
+        """This process's rollouts."""
+        return np.asarray(values.reshape(self.accelerator.num_processes, -1)[self.accelerator.process_index])
+
+    def _groups(self, batch: Any, scoring: _Scoring) -> ScoredGroups:
+        size = (not self.model.training and getattr(self, "num_generations_eval", None)) or self.num_generations
+        if "advantages" not in batch:
+            raise _unsupported("its batch has no advantages")
+        advantages, rewards = _on_host(self.accelerator.gather(batch["advantages"])), _on_host(scoring.rewards)
+        count = len(scoring.completions) * self.accelerator.num_processes
+        if (advantages.shape, rewards.shape, count % size) != ((count,), (count, len(self.reward_funcs)), 0):
+            raise _unsupported(
+                f"{count} rollouts in groups of {size} have advantages of shape {advantages.shape} and rewards of "
+                f"shape {rewards.shape}"
+            )
+        advantages, rewards = advantages.reshape(-1, size), rewards.reshape(-1, size, rewards.shape[1])
+        shares = _on_host(self.reward_weights)
+        with np.errstate(invalid="ignore", over="ignore"):
+            if (unscored := explanation.unscored_reward(advantages, rewards, shares)) is None:
+                raise _unsupported(explanation.what_changed(advantages, rewards, shares))
+        counts_unscored = unscored == 0 and self._rule is None
+        return ScoredGroups(advantages, rewards, shares, self._judge, self.correctness_threshold, counts_unscored)
+
+    def _check_threshold(self, groups: ScoredGroups) -> None:
+        """Until it has separated two rewards, or has been reported."""
+        if self._is_threshold_settled:
+            return
+        doubt = groups.threshold_doubt()
+        self._is_threshold_settled = bool(doubt) or groups.is_separated
+        if doubt and self.accelerator.is_main_process:
+            warnings.warn(doubt, TailmissWarning, stacklevel=1)
+
+    def _unweighted(self, groups: ScoredGroups, batch: Any) -> Floats:
+        if self.advantage_method is None:
+            order = getattr(self, "multi_objective_aggregation", None)
+            return groups.without_rounding(is_summed_first=order != "normalize_then_sum")
+        if groups.size < getattr(self._rule, "least_size", 1):  # Only an evaluation's groups can be too small.
+            return np.zeros(groups.advantages.shape)
+        log_probs = self._log_probs(batch).reshape(-1, groups.size) if isinstance(self._rule, LikelihoodRule) else None
+        return groups.by_rule(self.advantage_method, log_probs)
+
+    def _log_probs(self, batch: Any) -> Floats:
+        """Each rollout's mean log-probability per token."""
+        mask = batch["completion_mask"] * batch.get("tool_mask", 1)
+        of_tokens = batch.get("old_per_token_logps")
+        if of_tokens is None:
+            if "pixel_values" in batch:
+                raise DomainError(f"advantage_method = {self.advantage_method!r} cannot score rollouts with images")
+            ids, attended = (
+                _torch.cat([batch[f"prompt_{key}"], batch[f"completion_{key}"]], 1) for key in ("ids", "mask")
+            )
+            rows = self.args.per_device_train_batch_size
+            with _torch.no_grad():
+                of_tokens = self._get_per_token_logps_and_entropies(self.model, ids, attended, mask.shape[1], rows)[0]
+        means = of_tokens.float().masked_fill(mask == 0, 0).sum(1) / mask.sum(1).clamp(min=1)
+        return _on_host(self.accelerator.gather(means))
+
+    def _replace_advantages(self, batch: Any, advantages: Floats) -> None:
+        batch["advantages"] = batch["advantages"].new_tensor(self._own(advantages))
+        logged = getattr(self, "_logs", {}).get("advantages", ())
+        for back, advantage in enumerate(advantages.ravel().tolist()[::-1][: len(logged)], 1):
+            logged[-back] = advantage
+
+    def _labels(self, groups: ScoredGroups, scoring: _Scoring) -> list[watching.Label] | None:
+        if self.solution_fn is None:
+            return None
+        pairs = zip(scoring.completions, self._own(groups.verdicts), strict=True)
+        own = [as_label(self.solution_fn(completion)) if verdict == 1 else None for completion, verdict in pairs]
+        return list(_gather_object(own))
+
+    def _watch(self, groups: ScoredGroups, weights: Floats, scoring: _Scoring) -> None:
+        labels = self._labels(groups, scoring)
+        metrics = dict(watching.outcomes(groups.verdicts))
+        if metrics:
+            metrics["weight"] = float(weights[~np.isnan(groups.verdicts).all(axis=1)].mean())
+        if labels is not None:
+            metrics.update(watching.solutions(groups.verdicts, labels))
+        for name, value in metrics.items():
+            self._metrics["train" if self.model.training else "eval"][f"focal/{name}"].append(value)
+        if self._log and self.model.training:
+            prompts = _gather_object(self._prompt_ids(scoring.examples, groups.size))
+            if self.accelerator.is_main_process:
+                self._log.write(self.state.global_step + 1, prompts, groups.verdicts, groups.totals, labels)
+
+    def _prompt_ids(self, examples: Sequence[Any], size: int) -> list[watching.Label]:
+        """Only a group's first rollout gets one."""
+        start = self.accelerator.process_index * len(examples)
+        return [None if place % size else prompt_id(example) for place, example in enumerate(examples, start)]

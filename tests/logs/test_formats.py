@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import tailmiss as tm
+
 WANTED = [(2, 1), (2, 2)]
 PAIRS = [("a", True), ("b", True), ("a", False), ("b", True)]
 LISTS = {"a": [True, False], "b": [True, True]}
@@ -199,3 +201,12 @@ def test_the_public_trainer_files(read, data):
             assert read.groups.steps[place] == step
             assert own.n.tolist() == (~np.isnan(blocks)).sum(axis=1).tolist()
             assert own.c.tolist() == (blocks >= 0.5).sum(axis=1).tolist()
+
+
+def test_the_trainers_own_log_of_version_1(root, write):
+    stored = root / "tests/stored/rollouts-1"
+    log = tm.read_log(stored)
+    assert (log.steps, log.n.size, log.mode_labels is None, log.reading["warnings"]) == ((1, 2, 3), 9, False, [])
+    newer = next(stored.iterdir()).read_text().replace('"version": 1', '"version": 2')
+    with pytest.raises(ValueError, match="version 2: upgrade"):
+        tm.read_log(write("newer.jsonl", newer))

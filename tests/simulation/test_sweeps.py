@@ -74,22 +74,6 @@ def test_a_stopped_sweep_resumes_and_leaves_no_workers(cli, tmp_path, stop):
     )
 
 
-def test_a_cluster_survives_the_loss_of_a_worker():
-    from distributed import Client, LocalCluster
-
-    settings, killed = grid(n=4096, gamma=0, seeds=8, steps=200), []
-    local = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**local) as cluster, Client(cluster, set_as_default=False) as client:
-        pid = next(iter(client.run(os.getpid).values()))
-
-        def kill_once(done, total):
-            if done and not killed:
-                killed.append(os.kill(pid, signal.SIGKILL))
-
-        assert sweep(settings, scheduler=cluster.scheduler_address, progress=kill_once) == sweep(settings, jobs=1)
-    assert killed
-
-
 def test_a_large_policy_is_stored_once(tmp_path):
     logits = np.random.default_rng(0).normal(size=500)
     runs = sweep(

@@ -165,3 +165,20 @@ def test_tensors_among_labels_count_by_value():
     one, two = torch.tensor(1), torch.tensor(2)
     for groups in ([1, one, two, 2], [(0, label.clone()) for label in (one, one, two, two)]):
         assert tm.group_advantages([1, 0, 0, 1], groups=groups, method="dr_grpo").tolist() == [0.5, -0.5, -0.5, 0.5]
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_rewards_next_to_overflow(kind):
+    huge = np.finfo(kind).max / kind(1.5)
+    for rewards in ([1, -1, 0], [0, -1, -1, 0, -1, -1, 0, 0, 0]):
+        small = np.array(rewards, kind)
+        np.testing.assert_allclose(tm.group_advantages(huge * small), tm.group_advantages(small, eps=0), atol=1e-6)
+        found = tm.group_advantages(huge * small, method="dr_grpo")
+        np.testing.assert_allclose(found / huge, small - small.mean(), atol=1e-6)
+
+
+@pytest.mark.parametrize(("array", "threshold"), [(np.array, -0.51), (torch.tensor, -0.52), (jnp.array, 1.53)])
+def test_a_threshold_that_separates_nothing_is_reported_once(array, threshold):
+    with pytest.warns(tm.TailmissWarning, match="does not separate") as caught:
+        [tm.group_advantages(array([1.0, 0, 0, 0]), threshold=threshold, gamma=0.5) for _ in range(3)]
+    assert [each.filename for each in caught] == [__file__]

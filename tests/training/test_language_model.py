@@ -50,7 +50,7 @@ def test_the_script_trains_samples_and_reports(script, tmp_path, capsys, monkeyp
     assert torch.equal(runs[0][0], runs[1][0])
     out, (_, held_out) = capsys.readouterr().out, script["problems"](12)
     assert (out.count("$ tailmiss diagnose"), out.count("$ tailmiss compare")) == (3, 3)
-    assert "unsampled_correct" in out
+    assert "Unsampled correct mass" in out
     for name in ("before", "gamma0", "gamma0.5"):
         rows = list(map(json.loads, (tmp_path / f"{name}.jsonl").read_text().splitlines()))
         assert [row["prompt"] for row in rows] == [problem["prompt"] for problem in held_out for _ in range(20)]

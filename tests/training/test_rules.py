@@ -136,4 +136,4 @@ def test_refusals(call, message):
 def test_diagnose_counts_the_groups_that_a_rule_moves():
     found = tm.diagnose(LOG, 4, gamma=0, method="nsr")
     assert found.tables["gamma"][0]["hard"] == pytest.approx((4 + 3) / 10)
-    assert found.sentences[0].startswith("20% of the rollouts give no gradient from correctness: 0% are in all-wrong")
+    assert found.sentences[1] == "20% of the rollouts give no gradient from correctness."

@@ -107,3 +107,56 @@ def test_settings_are_checked():
     for config, message in (({"focal_gamma": -1}, "algorithm.focal_gamma = -1"), ({"focal_gama": 1}, "not a setting")):
         with pytest.raises(ValueError, match=message):
             compute_focal_advantage(*batch, config)
+
+
+def test_rules_come_through_the_config(monkeypatch):
+    batch = (torch.tensor([[1.0], [0.0], [0.0]]), torch.ones(3, 1), np.array(["a"] * 3))
+    monkeypatch.setattr(tm, "own", tm.Rule("own", lambda x, n: n, lambda x, n: -x), raising=False)
+    for method, wanted in (("w_reinforce:0.5", [0.5, -1, -1]), ("tailmiss.own", [3, -1, -1])):
+        found = compute_focal_advantage(*batch, FocalAlgoConfig(focal_gamma=0, focal_method=method))[0]
+        assert found[:, 0].tolist() == wanted
+    with pytest.raises(ValueError, match="log-probability"):
+        compute_focal_advantage(*batch, FocalAlgoConfig(focal_method="unlikeliness"))
+
+
+def test_several_outputs_of_one_rollout_count_once():
+    from verl import DataProto
+    from verl.trainer.ppo.v1.utils import compute_advantage_for_multi_trajectories
+
+    pad = "pad" + "0" * 32
+    rewards = {"a_0_10": 1, "a_0_2": 0, "a_1_0": 0, "b_0_0": 1, "a_2_0": 1, "b_1_1": 0, "b_1_0": 1, f"{pad}_0_0": 0}
+
+    def advantages(name, gamma):
+        tensors = {"token_level_rewards": torch.tensor([*rewards.values()]).float()[:, None]}
+        uid = np.array([key.partition("_")[0] for key in rewards], dtype=object)
+        data = DataProto.from_dict(tensors | {"response_mask": torch.ones(8, 1).long()}, {"uid": uid})
+        config = FocalAlgoConfig(focal_gamma=gamma)
+        return compute_advantage_for_multi_trajectories(data, list(rewards), name, config=config).batch["advantages"]
+
+    plain = advantages("grpo", 0)
+    torch.testing.assert_close(advantages("f_grpo", 0), plain)
+    wrong = torch.tensor([[1 / 3 if key[0] == "a" else 1 / 2] for key in rewards])
+    torch.testing.assert_close(advantages("f_grpo", 1), wrong * plain)
+
+
+def test_the_check_says_why_the_estimator_is_missing(cli, monkeypatch):
+    assert cli("check-verl").status == 0
+    monkeypatch.delitem(core_algos.ADV_ESTIMATOR_REGISTRY, "f_grpo")
+    monkeypatch.setitem(sys.modules, "tailmiss.training.verl", None)
+    run = cli("check-verl")
+    assert (run.status, "fails to load: ModuleNotFoundError" in run.out) == (1, True)
+
+
+@pytest.mark.parametrize("objective", CLIP_BOUNDS)
+def test_micro_batches_add_up(objective):
+    generator = torch.Generator().manual_seed(0)
+    new, old = (torch.randn(4, 9, generator=generator, dtype=torch.float64) for _ in range(2))
+    mask, gains = torch.arange(9) < torch.tensor([[9], [1], [0], [4]]), torch.tensor([1.0, -2, 3, 0.5])
+    whole = tm.policy_loss(new.requires_grad_(), old, gains, mask, objective=objective)
+    for total in (14, mask.sum()):
+        options = {"objective": objective, "total_tokens": total}
+        parts = sum(tm.policy_loss(new[at], old[at], gains[at], mask[at], **options) for at in ([0], [1, 2, 3]))
+        torch.testing.assert_close(parts, whole)
+        torch.testing.assert_close(*(torch.autograd.grad(each, new, retain_graph=True) for each in (parts, whole)))
+    with pytest.raises(ValueError, match="total_tokens = 0"):
+        tm.policy_loss(new, old, gains, total_tokens=0)

@@ -49,7 +49,7 @@ def _batch(objective: str, gains: Any, mask: Any, bounds: tuple[float, float] | 
     }
 
 
-def _loss(objective: str, aggregation: str, options: Code) -> Any:
+def _loss(objective: str, aggregation: str, options: Code, **more: Any) -> Any:
     """What the mask hides is NaN."""
     given = options() | unless_default(
         {"objective": "grpo", "aggregation": "token-mean"}, objective=objective, aggregation=aggregation
@@ -57,7 +57,7 @@ def _loss(objective: str, aggregation: str, options: Code) -> Any:
     hidden = 0 if given["mask"] is None else np.where(given["mask"], 0, math.nan)
     if given["mask"] is None:
         del given["mask"]
-    return objectives.policy_loss(_OLD + _LOG_RATIOS + hidden, _OLD + hidden, **given)
+    return objectives.policy_loss(_OLD + _LOG_RATIOS + hidden, _OLD + hidden, **given, **more)
 
 
 def _at_least_one(count: Expr) -> Expr:
@@ -83,3 +83,6 @@ def policy_loss(objective: str, of_token: Code) -> Iterator[Check]:
     for aggregation, formula in means.items():
         code = partial(_loss, objective, aggregation)
         yield Agreement(f"tailmiss.policy_loss: {objective}, {aggregation}", formula, code, (_LOSS_OPTIONS,), batches)
+    part = partial(_loss, objective, "token-mean", total_tokens=37)
+    name = f"tailmiss.policy_loss: {objective}, as a part of 37 tokens"
+    yield Agreement(name, sp.Sum(total, rows) / 37, part, (_LOSS_OPTIONS,), batches[1:2])

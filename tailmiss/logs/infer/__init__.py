@@ -19,7 +19,8 @@ def _as_given(draft: Draft) -> None:
     """The roles that only the user can fill."""
     draft.set_given("by", "by")
     draft.set_given("seed", "seed_key")
-    draft.set_given("mode", "mode_key", is_single=True)
+    if not draft.set_given("mode", "mode_key", is_single=True) and (mode := draft.find("mode")):
+        draft.set(f"{draft.writer.name} stores it there", mode=mode)
     draft.set_given("shaped", "shaped_key", is_single=True)
     if draft.options.unscored is not None:
         name, sign, value = draft.options.unscored.partition("=")

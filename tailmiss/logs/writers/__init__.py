@@ -8,12 +8,24 @@ from pathlib import Path
 
 from tailmiss.errors import InputError
 from tailmiss.logs.files.batch import Batch, Row
-from tailmiss.logs.writers import code, inspect_ai, lm_eval, nemo, qwen, skyrl, tinker, trl, verifiers, verl
+from tailmiss.logs.writers import (
+    code,
+    focal_trainer,
+    inspect_ai,
+    lm_eval,
+    nemo,
+    qwen,
+    skyrl,
+    tinker,
+    trl,
+    verifiers,
+    verl,
+)
 from tailmiss.logs.writers.verifiers import without_subsets as without_subsets
 from tailmiss.logs.writers.writer import Writer
 
 GENERIC = Writer("generic", set())
-_MODULES = (verl, trl, code, inspect_ai, verifiers, qwen, lm_eval, skyrl, nemo, tinker)
+_MODULES = (focal_trainer, verl, trl, code, inspect_ai, verifiers, qwen, lm_eval, skyrl, nemo, tinker)
 _WRITERS: list[Writer] = [writer for module in _MODULES for writer in module.WRITERS]
 _CHECKED_ROWS = 20
 
