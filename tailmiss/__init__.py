@@ -30,11 +30,14 @@ from tailmiss.numeric.mean_shift import (
     expected_mass_shift,
     expected_unsampled_square_mass,
 )
+from tailmiss.numeric.modes import expected_modes_missed, tail_miss_any
 from tailmiss.numeric.peak import asymptotic_peak, peak_group_size, risk_zone
+from tailmiss.numeric.population import population_tail_miss
 from tailmiss.numeric.probability import (
     active_probability,
     log_tail_miss,
     tail_miss,
+    tail_miss_complement,
     tail_miss_given_active,
 )
 from tailmiss.numeric.rules import Rule
@@ -72,6 +75,7 @@ __all__ = [
     "effective_weight",
     "expected_baseline",
     "expected_mass_shift",
+    "expected_modes_missed",
     "expected_sampled_mass",
     "expected_unsampled_square_mass",
     "focal_tail_miss",
@@ -87,12 +91,15 @@ __all__ = [
     "passk",
     "peak_group_size",
     "policy_loss",
+    "population_tail_miss",
     "probability_shift",
     "read_log",
     "results_table",
     "risk_zone",
     "solutions",
     "tail_miss",
+    "tail_miss_any",
+    "tail_miss_complement",
     "tail_miss_given_active",
 ]
 

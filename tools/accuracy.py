@@ -9,6 +9,8 @@ import tailmiss as tm
 from tools import oracle
 
 BOUND = 1e-12
+WIDER_BOUND = 1e-10
+"""For several modes and for a population."""
 
 
 def _power(rng, low, high):
@@ -56,9 +58,9 @@ def _printed(n, mu, tau):
 
 
 def probability_errors(regime, seed, points):
-    rng = np.random.default_rng([seed, list(REGIMES).index(regime)])
-    sample = [REGIMES[regime](rng) for _ in range(points)]
-    names = {"active_probability": 2, "tail_miss": 3, "log_tail_miss": 3, "tail_miss_given_active": 3}
+    sample = _sample(REGIMES, regime, seed, points)
+    of_masses = ("tail_miss", "log_tail_miss", "tail_miss_complement", "tail_miss_given_active")
+    names = {"active_probability": 2} | dict.fromkeys(of_masses, 3)
     pairs = {name: (getattr(tm, name), getattr(oracle, name), count) for name, count in names.items()}
     pairs["as printed"] = (_printed, oracle.tail_miss, 3)
     return {
@@ -82,6 +84,70 @@ def weight_errors(regime, seed, points):
     return worst
 
 
+def _some_modes(rng, mu, rarest, most=4):
+    """Up to three masses, at a size where they are about to be found or long before."""
+    counts = rng.integers(1, most + 1, rng.integers(1, 4)).tolist()
+    tau = [mu * _power(rng, rarest, 0) / sum(counts) for _ in counts]
+    sizes = (_size(rng, 1.5), max(2, int(_power(rng, -1, 1.7) / min(tau))))
+    return sizes[rng.integers(2)], mu, tau, counts
+
+
+def _equal_modes(rng, count, share):
+    mu = rng.uniform(0.01, 0.99)
+    tau = mu * share / count
+    return max(2, int((np.log(count) + rng.uniform(-4, 6)) / tau)), mu, [tau], [count]
+
+
+MODE_REGIMES = {
+    "a few modes": lambda rng: _some_modes(rng, rng.uniform(0.01, 0.99), -2),
+    "tiny modes": lambda rng: _some_modes(rng, rng.uniform(0.01, 0.99), -30),
+    "modes, tiny mu": lambda rng: _some_modes(rng, _power(rng, -200, -6), -3),
+    "modes, mu near 1": lambda rng: _some_modes(rng, 1 - _power(rng, -15, -4), -3),
+    "modes that fill mu": lambda rng: _equal_modes(rng, int(2 ** rng.integers(1, 5)), 1),
+    "up to 300 modes": lambda rng: _equal_modes(rng, int(rng.integers(20, 301)), _power(rng, -3, 0)),
+}
+
+
+def _prompts(rng, a, b):
+    return _size(rng, 2.5), _power(rng, *a), _power(rng, *b), _power(rng, -6, 0)
+
+
+def _huge_groups(rng):
+    n = int(_power(rng, 4, 30))
+    return n, _power(rng, -2, 3), _power(rng, -2, 3), _power(rng, -3, 2.5) / n
+
+
+POPULATION_REGIMES = {
+    "a and b from 0.01 to 1,000": lambda rng: _prompts(rng, (-2, 3), (-2, 3)),
+    "a and b up to 10^100": lambda rng: _prompts(rng, (3, 100), (3, 100)),
+    "a and b down to 10^-100": lambda rng: _prompts(rng, (-100, -2), (-100, 3)),
+    "rho near 1": lambda rng: (*_prompts(rng, (-2, 3), (-2, 3))[:3], 1 - _power(rng, -15, -1)),
+    "N up to 10^30": _huge_groups,
+}
+
+
+def _sample(regimes, regime, seed, points):
+    rng = np.random.default_rng([seed, list(regimes).index(regime)])
+    return [regimes[regime](rng) for _ in range(points)]
+
+
+def mode_errors(regime, seed, points):
+    sample = _sample(MODE_REGIMES, regime, seed, points)
+    return {
+        name: max(
+            _error(getattr(tm, name)(*point, counts=counts), getattr(oracle, name)(*point, counts))
+            for *point, counts in sample
+        )
+        for name in ("expected_modes_missed", "tail_miss_any")
+    }
+
+
+def population_errors(regime, seed, points):
+    sample = _sample(POPULATION_REGIMES, regime, seed, points)
+    errors = (_error(tm.population_tail_miss(*point), oracle.population_tail_miss(*point)) for point in sample)
+    return {"population_tail_miss": max(errors)}
+
+
 def _table(errors):
     names = list(next(iter(errors.values())))
     lines = [["Regime", *(name if " " in name else f"`{name}`" for name in names)], ["---"] * (len(names) + 1)]
@@ -93,8 +159,8 @@ def page():
     return f"""# Accuracy
 
 The worst relative error in float64, measured against the printed formulas in mpmath. `make regenerate`
-writes this page. The tests require at most {BOUND:g} of each tailmiss function, on other seeded points.
-These are measurements, not proofs.
+writes this page. The tests repeat the measurement on other seeded points. They allow {BOUND:g}, and {WIDER_BOUND:g} for
+several modes and for a population. These are measurements, not proofs.
 
 ## Probabilities
 
@@ -106,6 +172,17 @@ all its digits, so its error is taken relative to that number.
 
 The error grows with N tau, because (1 - tau)^N is an exponential whose argument is rounded. That argument is
 below 745 wherever the result is not 0.
+
+## Several modes and many prompts
+
+60 points for each regime. The oracle forms the alternating sums, with at least 2,400 bits.
+
+{_table({regime: mode_errors(regime, 0, 60) for regime in MODE_REGIMES})}
+
+{_table({regime: population_errors(regime, 0, 60) for regime in POPULATION_REGIMES})}
+
+These functions round an exact argument, such as a `Fraction`, to float64. They refuse it if that would change 1 - mu,
+mu - tau or 1 - rho in the tenth digit.
 
 ## Focal weights
 

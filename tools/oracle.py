@@ -81,3 +81,38 @@ def groups(p, n):
     """Every ordered group of n draws, with its probability."""
     for group in itertools.product(range(len(p)), repeat=n):
         yield group, math.prod(p[action] for action in group)
+
+
+def tail_miss_complement(n, mu, tau):
+    return _settled(lambda *point: 1 - _miss(*point), n, mu, tau)
+
+
+def expected_modes_missed(n, mu, tau, counts):
+    return sum(count * tail_miss(n, mu, mass) for mass, count in zip(tau, counts, strict=True))
+
+
+def tail_miss_any(n, mu, tau, counts):
+    """Inclusion and exclusion, with the sets of modes counted by how many they take of each mass."""
+
+    def alternating(ctx, n, mu, *tau):
+        takes = list(itertools.product(*(range(count + 1) for count in counts)))[1:]
+        ways = (-((-1) ** sum(take)) * math.prod(map(math.comb, counts, take)) for take in takes)
+        return ctx.fdot(ways, (_miss(ctx, n, mu, ctx.fdot(take, tau)) for take in takes))
+
+    return _settled(alternating, n, mu, *tau)
+
+
+def population_tail_miss(n, a, b, rho):
+    """The hypergeometric series, less its two end terms. Its terms fall quickly once k is past n rho."""
+
+    def series(ctx, n, a, b, rho):
+        total, term, k = ctx.zero, ctx.one, 0
+        while k <= n and (k < 2 * n * rho or abs(term) > ctx.eps):
+            total += term
+            term *= -(n - k) * (a + k) * rho / ((k + 1) * (a + b + k))
+            k += 1
+        ends = (ctx.loggamma(side + n) - ctx.loggamma(side) for side in (a, b))
+        all_correct, all_wrong = (ctx.exp(end + ctx.loggamma(a + b) - ctx.loggamma(a + b + n)) for end in ends)
+        return total - (1 - rho) ** n * all_correct - all_wrong
+
+    return _settled(series, n, a, b, rho)

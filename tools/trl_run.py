@@ -3,10 +3,10 @@
 import json
 import sys
 import zlib
+from importlib.metadata import version
 from pathlib import Path
 
 import torch
-import trl
 from accelerate.utils import gather_object
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
@@ -14,7 +14,7 @@ from trl import GRPOConfig, GRPOTrainer
 from tailmiss.training.trl import FocalGRPOTrainer
 from tools.tiny_model import tiny_model
 
-RELEASE = tuple(map(int, trl.__version__.split(".")[:2]))
+RELEASE = tuple(map(int, version("trl").split(".")[:2]))
 EVALUATION_SIZE = 3 if hasattr(GRPOConfig, "num_generations_eval") else 4
 
 

@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import contextmanager
-from multiprocessing import get_context
+from multiprocessing import get_context, resource_tracker
 from typing import TypeVar
 
-from tailmiss._support import cluster
+from tailmiss._support import cluster, interrupts
 from tailmiss.errors import WorkerError
 from tailmiss.numeric import domain
 
@@ -66,7 +66,10 @@ def _local(workers: int) -> Iterator[Executor]:
 
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     environment = one_thread | {"PYTHONHASHSEED": "0"}  # The log reader compares the workers' hashes of strings.
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+    with interrupts.deferred():
+        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # Its start lets Ctrl-C through again, so it must not come later.
     try:
         yield pool
     except BaseException as error:
@@ -91,7 +94,9 @@ def run_in_order(function: Callable[[_Task], _Result], tasks: Sequence[_Task], j
         workers = min(len(tasks), len(os.sched_getaffinity(0)) if jobs is None else worker_count(jobs))
         pool = concurrent.futures.ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (os.getpid(),))
         try:
-            yield from pool.map(function, tasks)
+            with interrupts.deferred():
+                results = pool.map(function, tasks)
+            yield from results
         except BrokenExecutor as error:
             raise WorkerError(_DIED) from error
         finally:
@@ -116,6 +121,7 @@ def run_all(
         yield from enumerate(map(function, tasks))
         return
     with _local(workers) as executor:
-        places = {executor.submit(function, task): place for place, task in enumerate(tasks)}
+        with interrupts.deferred():
+            places = {executor.submit(function, task): place for place, task in enumerate(tasks)}
         for future in as_completed(places):
             yield places.pop(future), future.result()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,7 +9,6 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import tailmiss
-from tailmiss._support.text import printable
 from tailmiss._support.wording import on_command_line
 from tailmiss.cli import (
     check_verl,
@@ -25,6 +23,7 @@ from tailmiss.cli import (
     peak,
     simulate,
     solutions,
+    streams,
     table,
     verify,
 )
@@ -66,17 +65,15 @@ def _app() -> App:
 
 
 def _fail(message: object, status: int = 2) -> int:
-    print(f"tailmiss: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
+    output.note(f"tailmiss: {' '.join(str(message).splitlines())}")
     return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    streams.prepare()
     if sys.stdout is None:
         return _fail("cannot write the results: stdout is closed")
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
     style = on_command_line.set(True)
     try:
         with warnings.catch_warnings():
@@ -91,9 +88,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("out of memory")
     except OSError as error:
-        # Python flushes stdout again on exit, which would fail a second time.
-        if error.filename is None and sys.stdout is sys.__stdout__:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if error.filename is None:
+            streams.give_up_stdout()
         return 141 if isinstance(error, BrokenPipeError) else _fail(error)
     finally:
         on_command_line.reset(style)

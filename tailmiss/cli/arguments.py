@@ -7,13 +7,14 @@ from fractions import Fraction
 from typing import Literal
 
 from tailmiss.errors import DomainError, LimitError
-from tailmiss.numeric import curve, domain, exact
+from tailmiss.numeric import cost, curve, domain, exact
 
 Format = Literal["table", "json", "csv"]
 Venue = Literal["icml", "neurips", "iclr", "slides"]
 MAX_ROWS = 2**20
 MAX_SIZES = 4096
 _MAX_SETTINGS = 100_000
+_MAX_LISTED_BITS = 2**30
 
 
 def items(name: str, text: str) -> list[str]:
@@ -21,6 +22,7 @@ def items(name: str, text: str) -> list[str]:
     parts = [part.strip() for part in text.split(",")]
     if not all(parts):
         raise domain.invalid(name, text, "a value, or values with one comma between them")
+    cost.check(cost.of_reading(parts), f"reading the long numbers of {name}")
     return parts
 
 
@@ -44,6 +46,8 @@ def integers(name: str, text: str, *, least: int = 1, most_values: int = MAX_ROW
             raise domain.invalid(name, item, "a range that rises, such as 1..512")
     if (count := sum(span.stop - span.start for span in spans)) > most_values:
         raise LimitError(f"{name} = {domain.show(text)} has {domain.show(count)} values: the limit is {most_values:,}")
+    if count * max(span.stop for span in spans).bit_length() > _MAX_LISTED_BITS:
+        raise LimitError(f"{name} has {count:,} values, which is beyond the limit for numbers this long")
     return spans[0] if len(spans) == 1 else [value for span in spans for value in span]
 
 
@@ -68,14 +72,17 @@ def flags(name: str, text: str) -> list[bool]:
     return [words[item.lower()] for item in found]
 
 
-def settings(mu: str, tau: str | None, rho: str | None) -> list[curve.Setting]:
+def settings(mu: str, tau: str | None, rho: str | None, max_seconds: float | None = None) -> list[curve.Setting]:
     """Every mu with every tau or rho."""
     if (tau is None) == (rho is None):
         raise DomainError("give either --tau, the rare subset's mass, or --rho, its share of mu")
     mus = items("mu", mu)
     taus, rhos = (None if text is None else items(name, text) for name, text in (("tau", tau), ("rho", rho)))
-    if (count := len(mus) * len(taus or rhos or ())) > _MAX_SETTINGS:
+    rare = taus or rhos or []
+    if (count := len(mus) * len(rare)) > _MAX_SETTINGS:
         raise LimitError(f"these lists make {count:,} pairs, and the limit is {_MAX_SETTINGS:,}")
+    seconds = len(rare) * cost.of_reading(mus) + len(mus) * cost.of_reading(rare)
+    cost.check(seconds, f"reading {count:,} pairs of numbers this long", max_seconds)
     return curve.settings(mus, taus, rhos)
 
 

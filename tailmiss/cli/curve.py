@@ -5,35 +5,55 @@ from __future__ import annotations
 from pathlib import Path
 
 from tailmiss._support.files import prepare_file
-from tailmiss.cli import arguments, output
+from tailmiss.cli import arguments, curve_kinds, output
 from tailmiss.cli.arguments import MAX_ROWS, Format, Venue
-from tailmiss.cli.probabilities import probability_cells, setting_cells
-from tailmiss.errors import LimitError
-from tailmiss.numeric import exact
-from tailmiss.numeric.curve import values
+from tailmiss.errors import DomainError, LimitError
+from tailmiss.numeric import cost, domain
 
-_MAX_CHARACTERS = 2 * 10**8
+
+def _kind(flags: curve_kinds.Flags) -> type[curve_kinds.Kind]:
+    given = arguments.given(**vars(flags))
+    kind: type[curve_kinds.Kind] = curve_kinds.OneSubset
+    if {"a", "b"} & set(given):
+        kind = curve_kinds.Population
+    elif {"modes", "counts"} & set(given):
+        kind = curve_kinds.SeveralModes
+    if stray := [name for name in given if name not in (*kind.required, *kind.optional)]:
+        raise DomainError(f"--{stray[0]} does not apply to a curve for {kind.words}")
+    if missing := [name for name in kind.required if name not in given]:
+        raise DomainError(f"a curve for {kind.words} needs --{missing[0]}")
+    return kind
 
 
 def curve(
     *,
-    mu: str,
+    mu: str | None = None,
     tau: str | None = None,
     rho: str | None = None,
     n: str = "1..128",
+    show: str | None = None,
+    gamma: float | None = None,
+    modes: str | None = None,
+    counts: str | None = None,
+    a: str | None = None,
+    b: str | None = None,
     digits: int | None = None,
     plot: Path | None = None,
+    log_y: bool = False,
     venue: Venue = "icml",
+    max_seconds: float = cost.MAX_SECONDS,
     format: Format = "table",
 ) -> None:
-    """The tail-miss probability at each group size.
+    """The tail-miss probability at each group size: for one rare subset, several modes, or many prompts.
 
     Numbers are read as exact decimals or ratios. At most 1,048,576 rows.
 
     ```
-    tailmiss curve --mu 0.5 --tau 0.005 --n 2,4,8,16
+    tailmiss curve --mu 0.5 --tau 0.005 --n 2,4,8,16 --show active,given-active,focal
     tailmiss curve --mu 0.3 --rho 0.05,0.1,0.2 --n 1..512 --plot curves.pdf
-    tailmiss curve --mu 0.5 --tau 1e-100000 --n 1000000 --digits 40
+    tailmiss curve --mu 0.5 --tau 1e-12 --show complement --log-y --plot peak.pdf
+    tailmiss curve --mu 0.63 --modes 6.3e-5 --counts 9999 --n 256,131072
+    tailmiss curve --a 0.3 --b 0.4 --rho 0.05 --n 2,8,32
     ```
 
     Parameters
@@ -46,33 +66,47 @@ def curve(
         tau as a share of mu, in place of --tau.
     n
         Group sizes, such as 2,4,8 or 1..512.
+    show
+        Add these columns, and plot them: some of tail-miss, complement (1 - P), active, given-active and focal.
+    gamma
+        The focal exponent for --show focal; by default 0.5.
+    modes
+        The masses of several rare solutions, in place of --tau. The rows then give the chance that a group misses any
+        of them, and the mean number that it misses.
+    counts
+        How many modes have each of those masses.
+    a
+        Average over prompts whose mu follows Beta(a, b), in place of --mu. It needs --b and --rho.
+    b
+        One value for each of --a.
     digits
         Give this many correct digits, and not 12 or so.
     plot
         Also draw the curves to this .pdf, .svg or .png file.
+    log_y
+        Give the plot a logarithmic y axis.
     venue
         The page whose width and font sizes the plot takes.
+    max_seconds
+        Refuse a request that is estimated to take longer.
     format
         How to print the rows.
     """
-    settings, sizes = arguments.settings(mu, tau, rho), arguments.integers("n", n)
-    digits, total = arguments.digits(digits), len(settings) * len(sizes)
-    largest = exact.as_group_size(max(sizes))
-    if total > MAX_ROWS:
+    flags = curve_kinds.Flags(mu, tau, rho, show, gamma, modes, counts, a, b, arguments.digits(digits))
+    limit = domain.as_float("max_seconds", max_seconds, least=0)
+    if log_y and plot is None:
+        raise DomainError("--log-y needs --plot")
+    curves = _kind(flags)(flags, arguments.integers("n", n), format, limit)
+    if (total := curves.count * len(curves.sizes)) > MAX_ROWS:
         raise LimitError(f"these lists make {total:,} rows, and the limit is {MAX_ROWS:,}")
-    cells = [setting_cells(setting, format) for setting in settings]
-    if total * (2 * (digits or 0) + largest.bit_length() // 3 + max(len(str(c)) for c in cells)) > _MAX_CHARACTERS:
-        raise LimitError(f"{total:,} rows of numbers this long would exceed {_MAX_CHARACTERS:,} characters, the limit")
+    cost.check(curves.seconds(), f"these {total:,} rows", limit)
     if plot is not None:
         prepare_file(plot)
-        from tailmiss.plots import Curves
-
-        rare = {name: arguments.items(name, text) for name, text in (("tau", tau), ("rho", rho)) if text is not None}
-        Curves(arguments.items("mu", mu), n=sizes, **rare).save(plot, venue=venue, data=False)
     rows: list[output.Row] = []
     with output.progress_bar("curve") as progress:
-        for setting, fixed in zip(settings, cells, strict=True):
-            for size, pair in zip(sizes, values(sizes, setting.masses, digits), strict=True):
-                rows.append({"n": size, **fixed, **probability_cells("p", *pair, digits, format)})
-                progress(len(rows), total)
+        for row in curves.rows():
+            rows.append(row)
+            progress(len(rows), total)
+    if plot is not None:
+        curves.plot(log_y).save(plot, venue=venue, data=False)
     output.emit(format, rows)

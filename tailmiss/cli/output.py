@@ -12,6 +12,7 @@ from typing import Any
 
 from tailmiss._support.progress import Progress
 from tailmiss._support.text import aligned, printable, to_csv
+from tailmiss.cli import streams
 from tailmiss.cli.arguments import Format
 from tailmiss.numeric import decimals
 
@@ -62,7 +63,7 @@ def emit(format: Format, rows: Sequence[Row], extra: Row | None = None) -> None:
 
 
 def note(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    streams.write_note(printable(message))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tailmiss.cli import arguments, output
 from tailmiss.cli.arguments import Format
 from tailmiss.cli.probabilities import echo, probability_cells, setting_cells
-from tailmiss.numeric import certified, exact
+from tailmiss.numeric import certified, cost, domain, exact
 from tailmiss.numeric.curve import values
 
 
@@ -16,6 +16,7 @@ def peak(
     rho: str | None = None,
     risk: str | None = None,
     digits: int | None = None,
+    max_seconds: float = cost.MAX_SECONDS,
     format: Format = "table",
 ) -> None:
     """The group size at which a tail miss is likeliest, exactly.
@@ -39,11 +40,19 @@ def peak(
         Also give the first and last group size whose tail-miss probability exceeds this.
     digits
         Give the probability at the peak to this many correct digits.
+    max_seconds
+        Refuse a request that is estimated to take longer.
     format
         How to print the rows.
     """
-    settings, digits = arguments.settings(mu, tau, rho), arguments.digits(digits)
+    limit = domain.as_float("max_seconds", max_seconds, least=0)
+    settings = arguments.settings(mu, tau, rho, limit)
+    digits = arguments.digits(digits)
     level = None if risk is None else exact.as_risk(risk)
+    seconds = sum(cost.of_peak(setting.masses, digits) for setting in settings)
+    if level is not None:
+        seconds += sum(cost.of_zone(setting.masses) for setting in settings)
+    cost.check(seconds, "this request", limit)
     rows = []
     with output.progress_bar("peak") as progress:
         for setting in settings:

@@ -12,14 +12,16 @@ from tailmiss._support.files import prepare_file, write_atomically
 from tailmiss._support.text import printable
 from tailmiss.cli import arguments, output
 from tailmiss.cli.arguments import Format
-from tailmiss.errors import DomainError
+from tailmiss.errors import DomainError, LimitError
 from tailmiss.numeric import domain
 from tailmiss.numeric.policy import Policy
 
 if TYPE_CHECKING:
     from tailmiss.claims import Claim, ClaimResult, Report
 
-_MAX_POINTS = 1000
+_MAX_SIZES = 1000
+_MAX_POINTS = 10_000
+_MAX_GROUPS = 10**9
 
 
 def _own_parameters(
@@ -31,9 +33,11 @@ def _own_parameters(
             "to sample at your own values, give --n with --mu and --tau or --rho, or with --p and --correct"
         )
     own: dict[str, Any] = {}
-    sizes = arguments.integers("n", n, most_values=_MAX_POINTS) if n is not None else ()
+    sizes = arguments.integers("n", n, most_values=_MAX_SIZES) if n is not None else ()
     if mu is not None:
         pairs = [(domain.as_float("mu", s.mu), domain.as_float("tau", s.tau)) for s in arguments.settings(mu, tau, rho)]
+        if len(pairs) * len(sizes) > _MAX_POINTS:
+            raise LimitError(f"these lists make {len(pairs) * len(sizes):,} points, and the limit is {_MAX_POINTS:,}")
         own["points"] = [(size, *pair) for pair in pairs for size in sizes]
     if p is not None and correct is not None:
         Policy.of(*(policy := (arguments.floats("p", p), arguments.flags("correct", correct))))
@@ -162,6 +166,8 @@ def verify(
     from tailmiss.claims import runner, sampling, to_latex
 
     plan = sampling.Sampling(seed, samples, **own)
+    if (groups := samples * sum(map(len, own.values()))) > _MAX_GROUPS:
+        raise LimitError(f"these lists and --samples make {groups:,} groups to draw, and the limit is {_MAX_GROUPS:,}")
     among = _load(file) if file else None
     wanted = [name for text in claims for name in arguments.items("claim", text)]
     chosen = runner.select(wanted, among) if wanted else among or runner.builtin_claims()

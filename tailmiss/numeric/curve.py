@@ -5,17 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain, exact, multiprecision
 from tailmiss.numeric.exact import Exact, Partition
-from tailmiss.numeric.multiprecision import Mpf
 from tailmiss.numeric.probability import log_mixed, mixed
 
+Number = Any
+"""A float, or a `Decimal` or an `mpf` where a float would not hold the value."""
+
 _SMALLEST = 1e-300
+_LARGEST_QUICK_SIZE = 10**11
+"""Below it, the decimal exponent of a result fits a `Decimal`."""
+_FIXED_ONE = 2**128
+_ANY_EXPONENT = Context(Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 @dataclass(frozen=True)
@@ -43,32 +51,59 @@ def settings(mu: Sequence[Exact], tau: Sequence[Exact] | None, rho: Sequence[Exa
     return found
 
 
-def _in_float64(sizes: Sequence[int], masses: Partition) -> tuple[list[float], list[float]]:
-    """P and 1 - P, or NaN where an input is beyond float64. Each mass is rounded once, after its subtraction."""
-    with multiprecision.precision(80) as ctx:
-        log_keep = float(multiprecision.log_ratio(ctx, masses.kept, masses.total))
+def _tiny(n: int, log10_keep: int, share: float) -> Decimal:
+    """(1 - tau)^n times a share, below the range of float64. The logarithm is in fixed point, so n loses no digit."""
+    exponent, fraction = divmod(n * log10_keep, _FIXED_ONE)
+    return Decimal(f"{10 ** (fraction / _FIXED_ONE) * share:.16e}").scaleb(exponent, _ANY_EXPONENT)
+
+
+def is_quick(n: int, masses: Partition) -> bool:
+    """Whether P and 1 - P to 12 digits are sure to need no arbitrary precision, at all sizes up to n."""
+    if not masses.small:
+        return True
+    least_weight = masses.total >> 900
+    has_complement = n <= 900 or masses.rare > least_weight
+    return n < _LARGEST_QUICK_SIZE and masses.small > least_weight and has_complement
+
+
+def _in_float64(sizes: Sequence[int], masses: Partition) -> Iterator[tuple[Number | None, float | None]]:
+    """P and 1 - P, or None where an input is beyond float64. Each mass is rounded once, after its subtraction."""
     q = masses.small / masses.kept
     if q < _SMALLEST:
-        return [math.nan] * len(sizes), [math.nan] * len(sizes)
-    n = np.array([size if size.bit_length() < 64 else math.nan for size in sizes], dtype=np.float64)
+        yield from [(None, None)] * len(sizes)
+        return
+    with multiprecision.precision(160) as ctx:
+        exact_log = multiprecision.log_ratio(ctx, masses.kept, masses.total)
+        log_keep, log10_keep = float(exact_log), int(exact_log / ctx.ln10 * _FIXED_ONE)
+    n = np.array([size if size < _LARGEST_QUICK_SIZE else math.nan for size in sizes], dtype=np.float64)
     with np.errstate(all="ignore"):
-        shares = np.full_like(n, q)
-        p = np.exp(n * log_keep) * mixed(n, shares)
-        complement = -np.expm1(n * log_keep + log_mixed(n, shares))
-    # A log_keep that underflows is off by up to _SMALLEST, which n multiplies.
-    complement[complement < n * _SMALLEST] = math.nan
-    return p.tolist(), complement.tolist()
+        shares = mixed(n, np.full_like(n, q))
+        chances = np.exp(n * log_keep) * shares
+        complements = -np.expm1(n * log_keep + log_mixed(n, np.full_like(n, q)))
+    for size, share, p, complement in zip(sizes, shares.tolist(), chances.tolist(), complements.tolist(), strict=True):
+        if size == 1:
+            yield 0.0, 1.0
+        elif size >= _LARGEST_QUICK_SIZE:
+            yield None, None
+        else:
+            # A log_keep that underflows is off by up to _SMALLEST, which n multiplies.
+            is_sure = complement > size * _SMALLEST
+            yield p if p > _SMALLEST else _tiny(size, log10_keep, share), complement if is_sure else None
 
 
-def values(sizes: Sequence[int], masses: Partition, digits: int | None = None) -> Iterator[tuple[Mpf, Mpf]]:
+def bits_for(digits: int | None) -> int:
+    return math.ceil((digits or 17) * math.log2(10)) + 24
+
+
+def values(sizes: Sequence[int], masses: Partition, digits: int | None = None) -> Iterator[tuple[Number, Number]]:
     """P and 1 - P at each size: to `digits` digits, or else to 1e-12 and as floats where they are normal ones."""
-    bits = math.ceil((digits or 17) * math.log2(10)) + 24
+    bits = bits_for(digits)
     if not masses.small:
         yield from [(0.0, 1.0)] * len(sizes)
         return
-    rough = ([math.nan] * len(sizes),) * 2 if digits else _in_float64(sizes, masses)
-    for n, p, complement in zip(sizes, *rough, strict=True):
+    rough = [(None, None)] * len(sizes) if digits else _in_float64(sizes, masses)
+    for n, (p, complement) in zip(sizes, rough, strict=True):
         yield (
-            p if p > _SMALLEST else multiprecision.tail_miss(n, masses, bits),
-            complement if complement > _SMALLEST else multiprecision.complement(n, masses, bits),
+            multiprecision.tail_miss(n, masses, bits) if p is None else p,
+            multiprecision.complement(n, masses, bits) if complement is None else complement,
         )

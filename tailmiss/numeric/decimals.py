@@ -26,10 +26,24 @@ def _layout(digits: str, exponent: int) -> str:
     return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{exponent:+03d}"
 
 
+def _split_off_exponent(ctx: Any, number: Any, size: int) -> tuple[Any, int]:
+    """A mantissa of at least 10 and below 1,000, and its power of ten. `size` is the bits of that power."""
+    with precision(64 + size):
+        exponent = int(ctx.floor(ctx.mag(number) * ctx.ln2 / ctx.ln10)) - 2
+    if size <= 64:
+        return number * ctx.mpf(10) ** -exponent, exponent
+    # Repeated squaring would take as many steps as the exponent has bits.
+    _, bits, power_of_two, _ = number._mpf_
+    return bits * ctx.exp(power_of_two * ctx.ln2 - exponent * ctx.ln10), exponent
+
+
 def rounded(value: Any, digits: int, *, pad: bool = False) -> str:
-    """A float, `Fraction` or `mpf` to that many significant digits. `pad` keeps the trailing zeros."""
+    """A float, `Fraction`, `Decimal` or `mpf` to that many significant digits. `pad` keeps the trailing zeros."""
     if not value:
         return "0"
+    if isinstance(value, Decimal):
+        mantissa, power = f"{value.copy_abs():.{digits - 1}e}".replace(".", "").split("e")
+        return "-" * (value < 0) + _layout(mantissa if pad else mantissa.rstrip("0"), int(power))
     size = abs(value._mpf_[2] + value._mpf_[3]).bit_length() if hasattr(value, "_mpf_") else 32
     with precision(math.ceil(digits * math.log2(10)) + 64 + size) as ctx:
         if isinstance(value, Fraction):
@@ -37,10 +51,10 @@ def rounded(value: Any, digits: int, *, pad: bool = False) -> str:
             number = ctx.ldexp(ctx.mpf(value.numerator >> cuts[0]) / (value.denominator >> cuts[1]), cuts[0] - cuts[1])
         else:
             number = ctx.make_mpf(value._mpf_) if hasattr(value, "_mpf_") else ctx.mpf(value)
-        with precision(64 + size):
-            exponent = int(ctx.floor(ctx.log10(abs(number)))) - 1
-        while len(text := whole(int(ctx.nint(abs(number) * ctx.mpf(10) ** (digits - 1 - exponent))))) > digits:
-            exponent += 1
+        mantissa, exponent = _split_off_exponent(ctx, abs(number), size)
+        with precision(ctx.prec - size):
+            while len(text := whole(int(ctx.nint(mantissa * ctx.mpf(10) ** (digits - 1))))) > digits:
+                mantissa, exponent = mantissa / 10, exponent + 1
         return ("-" if number < 0 else "") + _layout(text if pad else text.rstrip("0"), exponent)
 
 

@@ -23,6 +23,7 @@ TAU_RANGE = "0 <= tau <= mu"
 RISK_RANGE = "0 < risk < 1"
 PEAK_RANGE = "0 < tau <= mu, since at tau = 0 the curve rises for ever and has no peak or risk zone"
 _SHOWN_CHARACTERS = 60
+_MOST_ROUNDING = 1e-10
 
 
 def show(value: object) -> str:
@@ -176,6 +177,39 @@ def check_masses(mu: Array, tau: Array | None = None) -> None:
         ok = (tau >= 0) & (tau <= mu)
         bound = f" = {show(np.broadcast_to(mu, ok.shape)[first_failure(ok)])}" if ok.size else ""
         require(ok if ok.size else tau >= 0, "tau", tau, TAU_RANGE + bound)
+
+
+def _check_rounding(name: str, given: Array, exact_gap: Array, rounded_gap: Floats, other: str) -> None:
+    ok = np.abs(np.asarray(exact_gap, dtype=np.float64) - rounded_gap) <= _MOST_ROUNDING * rounded_gap
+    ok &= (exact_gap == 0) == (rounded_gap == 0)
+    require(ok, name, given, f"a {name} farther from {other}, since this is computed in float64, which blurs the two")
+
+
+def _as_fractions(values: Array) -> Array:
+    from tailmiss.numeric.exact import as_fraction
+
+    return np.reshape([as_fraction("a mass", item, "a number") for item in values.flat], values.shape)
+
+
+def as_float_probabilities(name: str, value: object) -> Floats:
+    """Probabilities in float64. An exact one is refused if rounding would change its distance from 1."""
+    need = f"0 <= {name} <= 1"
+    given, rounded = as_numbers(name, value, need), as_floats(name, value, need)
+    require((rounded >= 0) & (rounded <= 1), name, given, need)
+    if given.dtype == object:
+        _check_rounding(name, given, np.asarray(1 - _as_fractions(given)), 1 - rounded, "1")
+    return rounded
+
+
+def as_float_masses(mu: object, tau: object) -> tuple[Floats, Floats]:
+    """mu and tau in float64. Exact ones are refused if rounding would change 1 - mu or mu - tau."""
+    mus, taus = as_float_probabilities("mu", mu), as_floats("tau", tau, TAU_RANGE)
+    broadcast_shape(mu=mus, tau=taus)
+    check_masses(mus, taus)
+    correct, rare = as_numbers("mu", mu, MU_RANGE), as_numbers("tau", tau, TAU_RANGE)
+    if object in (correct.dtype, rare.dtype):
+        _check_rounding("tau", rare, np.asarray(_as_fractions(correct) - _as_fractions(rare)), mus - taus, "mu")
+    return mus, taus
 
 
 def unwrap(result: Array) -> Real:

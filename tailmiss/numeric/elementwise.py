@@ -10,7 +10,7 @@ import numpy as np
 from tailmiss.errors import DomainError
 from tailmiss.numeric.domain import Array, Floats, broadcast_shape
 
-_BLOCK = 8192
+_BLOCK = 16_384
 
 
 def in_blocks(kernel: Callable[..., Floats], *arrays: Array) -> Floats:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from tailmiss.numeric.policy import Policy, Update
 
 _MAX_TERMS = 2 * 10**9
 _BLOCK_TERMS = 2**16
+_PARTS = ("sampled_correct_gain", "sampled_incorrect_loss", "unsampled_baseline")
 
 
 @dataclass(frozen=True)
@@ -29,23 +30,21 @@ class ExpectedMassShift:
     coupling: Real
     delta_unsampled_correct: Real
     delta_correct: Real
-    _compute_parts: Callable[[], Sequence[Real]] = field(repr=False, compare=False)
+    sampled_correct_gain: Real = field(init=False, repr=False, compare=False)
+    sampled_incorrect_loss: Real = field(init=False, repr=False, compare=False)
+    unsampled_baseline: Real = field(init=False, repr=False, compare=False)
+    _compute_parts: InitVar[Callable[[], Sequence[Real]]] = tuple
 
-    @cached_property
-    def _parts(self) -> Sequence[Real]:
-        return self._compute_parts()
+    def __post_init__(self, _compute_parts: Callable[[], Sequence[Real]]) -> None:
+        vars(self)["_compute_parts"] = _compute_parts
 
-    @property
-    def sampled_correct_gain(self) -> Real:
-        return self._parts[0]
+    if not TYPE_CHECKING:
 
-    @property
-    def sampled_incorrect_loss(self) -> Real:
-        return self._parts[1]
-
-    @property
-    def unsampled_baseline(self) -> Real:
-        return self._parts[2]
+        def __getattr__(self, name):
+            if name not in _PARTS:
+                raise AttributeError(f"ExpectedMassShift has no attribute {name!r}")
+            vars(self).update(zip(_PARTS, self._compute_parts(), strict=True))
+            return vars(self)[name]
 
 
 def _log_miss(share: Floats) -> Floats:

@@ -17,7 +17,8 @@ Mpf = Any
 
 GUARD = 48
 """Extra bits. A log of a mass is below 2^23 by the limit on exponents; the rest covers rounding."""
-_MAX_EXPONENT_BITS = 10_000
+MAX_EXPONENT_BITS = 10_000
+_POWERS_FROM_BITS = 600
 _local = threading.local()
 
 
@@ -73,7 +74,7 @@ def _log_ratio(top: int, bottom: int, bits: int) -> Any:
 
 def _exponent_bits(x: Mpf) -> int:
     """The bits that exp(x) loses."""
-    if bit_size(x) > _MAX_EXPONENT_BITS:
+    if bit_size(x) > MAX_EXPONENT_BITS:
         raise LimitError("n is too large: the exponent of the result would itself have over 3,000 digits")
     return bit_size(x)
 
@@ -105,8 +106,28 @@ def log_tail_miss(n: int, masses: Partition, bits: int) -> Mpf:
         return missed + log_mixed(n, masses, bits, -missed)
 
 
+def bits_for_powers(n: int, masses: Partition, bits: int) -> int | None:
+    """The precision that the plain formula needs, if its three powers are quicker than logarithms. Else None.
+
+    P loses at most the digits of q to cancellation, and 1 - P those of tau.
+    """
+    if bits < _POWERS_FROM_BITS or n.bit_length() > 64 or not masses.small or not masses.rare:
+        return None
+    lost = masses.total.bit_length() - min(masses.small, masses.rare).bit_length()
+    return bits + GUARD + lost + n.bit_length() if lost < 4 * bits else None
+
+
+def _by_powers(ctx: Any, n: int, masses: Partition) -> Mpf:
+    total = _rounded(ctx, masses.total)
+    kept, common, wrong = ((_rounded(ctx, part) / total) ** n for part in (masses.kept, masses.common, masses.wrong))
+    return kept - common - wrong
+
+
 def tail_miss(n: int, masses: Partition, bits: int) -> Mpf:
     """P itself. The precision grows with the size of log P, whose absolute error is P's relative error."""
+    if n > 1 and (needed := bits_for_powers(n, masses, bits)):
+        with precision(needed) as ctx:
+            return _by_powers(ctx, n, masses)
     with precision(64) as ctx:
         if n == 1 or not masses.small:
             return ctx.zero
@@ -118,5 +139,8 @@ def tail_miss(n: int, masses: Partition, bits: int) -> Mpf:
 
 def complement(n: int, masses: Partition, bits: int) -> Mpf:
     """1 - P."""
+    if n > 1 and (needed := bits_for_powers(n, masses, bits)):
+        with precision(needed) as ctx:
+            return 1 - _by_powers(ctx, n, masses)
     with precision(bits + GUARD) as ctx:
         return -expm1(ctx, log_tail_miss(n, masses, bits))

@@ -16,9 +16,12 @@ _RANGES = {"n": domain.N_RANGE, "mu": domain.MU_RANGE, "tau": domain.TAU_RANGE}
 
 def mixed(n: Floats, q: Floats) -> Floats:
     """1 - q^n - (1-q)^n for q <= 1/2: the chance that n draws show both outcomes."""
+    result: Floats = np.log1p(-q)
+    result *= n
+    np.expm1(result, out=result)
     # q^64 is below 2^-63 of the result, so the cap changes nothing and avoids slow underflows.
-    result: Floats = -np.expm1(n * np.log1p(-q))
-    result -= np.exp(np.minimum(n, 64.0) * np.log(q))
+    result += np.power(q, np.minimum(n, 64.0))
+    np.subtract(0.0, result, out=result)
     result[n == 1] = 0.0
     return result
 
@@ -30,22 +33,31 @@ def log_mixed(n: Floats, q: Floats) -> Floats:
 
 
 def _split(mu: Floats, tau: Floats) -> tuple[Floats, Floats]:
-    """log(1 - tau), and T4's q. fmax turns the 0/0 at tau = 1 into 0."""
-    return np.log1p(-tau), np.fmax(np.minimum(mu - tau, 1.0 - mu) / (1.0 - tau), 0.0)
+    """log(1 - tau), and the smaller of the common and the wrong mass as a share of both."""
+    q = np.minimum(mu - tau, 1.0 - mu)
+    q /= 1.0 - tau + 1e-300  # The last term changes only tau = 1, where q would be 0/0.
+    return np.log1p(-tau), q
 
 
 def _active(n: Floats, mu: Floats) -> Floats:
-    return mixed(n, np.minimum(mu, 1.0 - mu)) + 0.0
+    return mixed(n, np.minimum(mu, 1.0 - mu))
 
 
-def _tail_miss(n: Floats, mu: Floats, tau: Floats) -> Floats:
+def miss_kernel(n: Floats, mu: Floats, tau: Floats) -> Floats:
     log_keep, q = _split(mu, tau)
-    return np.exp(n * log_keep) * mixed(n, q)
+    result = mixed(n, q)
+    log_keep *= n
+    result *= np.exp(log_keep, out=log_keep)
+    return result
 
 
 def _log_tail_miss(n: Floats, mu: Floats, tau: Floats) -> Floats:
     log_keep, q = _split(mu, tau)
     return n * log_keep + log_mixed(n, q)
+
+
+def _complement(n: Floats, mu: Floats, tau: Floats) -> Floats:
+    return 0.0 - np.expm1(_log_tail_miss(n, mu, tau))
 
 
 def _given_active(n: Floats, mu: Floats, tau: Floats) -> Floats:
@@ -101,7 +113,7 @@ def tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
     >>> tail_miss(8, 1e-18, 5e-19)
     4e-18
     """
-    return _evaluate(_tail_miss, "tail_miss", n=n, mu=mu, tau=tau)
+    return _evaluate(miss_kernel, "tail_miss", n=n, mu=mu, tau=tau)
 
 
 def log_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
@@ -114,6 +126,15 @@ def log_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
     -28768.207
     """
     return _evaluate(_log_tail_miss, "log_tail_miss", n=n, mu=mu, tau=tau)
+
+
+def tail_miss_complement(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
+    """One minus `tail_miss`, with all its digits where that rounds to 1.
+
+    >>> f"{tail_miss_complement(100, 0.5, 1e-30):.6g}"
+    '1.01578e-28'
+    """
+    return _evaluate(_complement, "tail_miss_complement", n=n, mu=mu, tau=tau)
 
 
 def tail_miss_given_active(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:

@@ -114,9 +114,7 @@ def focal_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, gamma: ArrayLik
     >>> round(focal_tail_miss(2, 0.5, 0.25, 1), 12)
     0.125
     """
-    mus, taus = domain.as_floats("mu", mu, domain.MU_RANGE), domain.as_floats("tau", tau, domain.TAU_RANGE)
-    domain.broadcast_shape(mu=mus, tau=taus)
-    domain.check_masses(mus, taus)
+    mus, taus = domain.as_float_masses(mu, tau)
 
     def weighted(n: float, mu: float, tau: float, gamma: float) -> float:
         if tau == mu or mu == 1:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from os import PathLike
 from typing import Any
 
@@ -37,7 +38,7 @@ _MARK = "focal_weights"
 
 def _unsupported(reason: str) -> MissingExtraError:
     return MissingExtraError(
-        f"FocalGRPOTrainer cannot weight the advantages in TRL {_trl.__version__}: {reason}. If no subclass or patch "
+        f"FocalGRPOTrainer cannot weight the advantages in TRL {version('trl')}: {reason}. If no subclass or patch "
         "of yours does this, install one of the TRL releases that docs/training.md lists"
     )
 

@@ -10,11 +10,13 @@ away *sleeps*: nothing in it moves, so it is left alone until its next draw.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from tailmiss._support.store import digest
 from tailmiss.numeric.domain import Array
@@ -55,15 +57,31 @@ class State(NamedTuple):
     """For each block, the last step that it did not sleep through; 0 if it is new."""
 
 
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """What `cache=True` sets up, but a damaged file or a full disk costs only a compilation."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: _Function) -> _Function:
     # No fastmath: its rounding depends on what gets inlined, which differs between cached and fresh code.
     options: dict[str, Any] = {"error_model": "numpy", "nogil": True}
     # Numba renews a cached kernel when its own file changes, but not when a kernel that it calls does.
     function.__qualname__ += f"_{_SOURCES}"
-    try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # No folder for the cache can be written.
-        return cast(_Function, numba.njit(**options)(function))
+    compiled: Any = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # No folder for the cache can be written.
+        compiled._cache = _ForgivingCache(function)
+    return cast(_Function, compiled)
 
 
 @kernel

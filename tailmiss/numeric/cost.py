@@ -1,0 +1,66 @@
+"""Estimates of the time that long numbers take, so that a request for hours of work is refused before it starts.
+
+The unit is a second on an ordinary core. The constants are rough measurements, and do not depend on the machine, so a
+request gets the same answer everywhere.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tailmiss._support.wording import option
+from tailmiss.errors import LimitError
+from tailmiss.numeric import curve, multiprecision
+from tailmiss.numeric.exact import MAX_EXPONENT, Partition
+
+MAX_SECONDS = 20.0
+QUICK_ROW = 1.5e-5
+_EXPONENT = re.compile(r"[eE][-+]?0*(\d{1,7})")
+
+
+def check(seconds: float, what: str, limit: float | None = None) -> None:
+    """`limit` is the user's own. Without one there is no way to raise it, and the message names none."""
+    most = MAX_SECONDS if limit is None else limit
+    if seconds > most:
+        advice = "ask for less at once" if limit is None else f"ask for less at once, or raise {option('max_seconds')}"
+        raise LimitError(f"{what} would take about {seconds:,.0f} s, and the limit is {most:g} s: {advice}")
+
+
+def _quadratic(bits: float) -> float:
+    """About one logarithm or exponential at that precision."""
+    return (bits / 1e5) ** 2
+
+
+def of_reading(texts: Sequence[str]) -> float:
+    """Turning decimals into exact ratios, where 1e-1000000 has a million digits."""
+    exponents = (sum(min(int(found), MAX_EXPONENT) for found in _EXPONENT.findall(text)) for text in texts)
+    return float(sum(0.7 * (digits / 1e6) ** 1.6 for digits in exponents))
+
+
+def of_row(n: int, masses: Partition, digits: int | None) -> float:
+    """P and 1 - P at one size up to n, with their text."""
+    if not digits and curve.is_quick(n, masses):
+        return QUICK_ROW
+    bits = curve.bits_for(digits)
+    fixed = 3e-4 + 3e-9 * masses.total.bit_length() + _quadratic(n.bit_length()) / 10
+    if needed := multiprecision.bits_for_powers(n, masses, bits):
+        return fixed + (0.2 + 0.012 * n.bit_length()) * (_quadratic(needed) + needed / 2e4 / (1 + needed / 1e5))
+    bits += min(n.bit_length(), multiprecision.MAX_EXPONENT_BITS)
+    return fixed + 5 * _quadratic(bits) + 5e-7 * bits
+
+
+def _peak_bits(masses: Partition) -> int:
+    return masses.kept.bit_length() - masses.small.bit_length() + 2 if masses.small else 1
+
+
+def of_peak(masses: Partition, digits: int | None) -> float:
+    bits = _peak_bits(masses)
+    size = 1 << min(bits + 5, multiprecision.MAX_EXPONENT_BITS)
+    return 8e-4 + 0.8 * _quadratic(bits) + of_row(size, masses, digits)
+
+
+def of_zone(masses: Partition) -> float:
+    """Newton's method runs at the precision of each end. Far beyond the peak, each of its steps is cheap."""
+    last_bits = masses.total.bit_length() - masses.rare.bit_length()
+    return 3e-3 + 3e-5 * _peak_bits(masses) + 100 * _quadratic(_peak_bits(masses)) + _quadratic(last_bits)
