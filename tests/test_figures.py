@@ -2,10 +2,12 @@ import csv
 import io
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 
 import matplotlib
+import mpmath
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -66,7 +68,7 @@ def test_short_ranges_without_the_peak(n):
 
 def test_the_gallery_is_current(root):
     assert (root / "figures" / "README.md").read_text("utf-8") == regenerate.gallery_page()
-    wanted = {f"{name}.{kind}" for name in plots.NAMES for kind in ("pdf", "svg", "png", "csv")}
+    wanted = {f"{name}.{kind}" for name in plots.NAMES for kind in ("pdf", "svg", "png", "csv", "caption.tex")}
     assert {path.name for path in (root / "figures").iterdir()} == wanted | {"README.md"}
 
 
@@ -88,7 +90,7 @@ def test_two_runs_give_the_same_bytes_whatever_the_users_settings(tmp_path):
         command = [sys.executable, "-m", "tailmiss", "figures", "monte-carlo", "peak-map", "--out", tmp_path / folder]
         subprocess.run(command, check=True, env={**os.environ, **extra})
     first, second = ({path.name: path.read_bytes() for path in (tmp_path / f).iterdir()} for f in "ab")
-    assert len(first) == 8
+    assert len(first) == 10
     assert first == second
 
 
@@ -103,8 +105,67 @@ def test_drawing_on_your_axes_leaves_global_state_alone():
 
 
 @pytest.mark.parametrize(
-    "flags", ["--mu 0.2,0.5 --tau 0.01", "--mu 2e-400 --tau 1e-400", "--mu 0.5 --tau 0.5 --n 4", "--mu 0.5 --rho 0,1"]
+    "flags",
+    [
+        "--mu 0.2,0.5 --tau 0.01",
+        "--mu 2e-400 --tau 1e-400",
+        "--mu 0.5 --tau 0.5 --n 4",
+        "--mu 0.5 --rho 0,1",
+        "--mu 0.5 --rho 0,1 --log-y --show active,given-active,focal",
+        "--mu 0.5 --tau 1e-400 --n 1..4096 --show complement --log-y",
+        "--mu 0.5,1 --modes 0.01,0.1 --counts 3,0 --log-y",
+        "--a 0.3,2 --b 0.4,2 --rho 0.1,1 --n 1..9 --log-y",
+    ],
 )
 def test_curve_plots(cli, tmp_path, flags):
     assert cli(f"curve {flags} --plot", tmp_path / "a.png").status == 0
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_log_axis_shows_the_peak_of_a_flat_curve():
+    ax = Figure().add_subplot()
+    plots.Curves(0.5, tau=1e-12, show="complement", log_y=True).draw(ax)
+    curve, star = ax.lines
+    assert ax.get_yscale() == "log"
+    assert curve.get_ydata() == pytest.approx(tm.tail_miss_complement(range(1, 129), 0.5, 1e-12), rel=1e-11, abs=0)
+    assert star.get_ydata() == [min(curve.get_ydata())]
+
+
+def test_seven_curves_have_seven_colours_and_the_star_is_explained():
+    figure = plots.Curves(0.5, rho=[0.01 * step for step in range(1, 8)]).figure()
+    assert len({line.get_color() for line in figure.axes[0].lines}) == 7
+    assert "peak of the tail miss" in [text.get_text() for text in figure.legends[0].texts]
+
+
+def test_panels_have_letters_and_no_repeated_labels():
+    axes = plots.figure("fig7").figure().axes
+    assert [ax.get_title("left")[10] for ax in axes] == list("abcdefgh")
+    assert [ax.get_ylabel() for ax in axes if ax.get_ylabel()] == ["pass@1", "pass@256"]
+    assert len({ax.get_ylim() for ax in plots.figure("effective-weight").figure().axes}) == 1
+
+
+def test_a_caption_follows_the_parameters():
+    assert (
+        r"$\mu = 0.4$; $\tau = 10^{-9}$; $N$ from $2$ to $1{,}024$" in plots.Curves(0.4, tau=1e-9, n=[2, 1024]).caption
+    )
+    assert "Parameters" not in plots.Curves.caption
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_captions_compile(root, tmp_path):
+    captions = [(root / "figures" / f"{name}.caption.tex").read_text("utf-8") for name in plots.NAMES]
+    body = "".join(rf"\begin{{figure}}{caption}\end{{figure}}" for caption in captions)
+    (tmp_path / "a.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
+    run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout.decode(errors="replace")
+
+
+def test_the_real_peak_of_the_map_is_the_curves_maximum():
+    for row in plots.PeakMap(mu=[0.02, 0.5, 0.93], tau=[1e-7, 0.01, 0.4]).rows:
+        with mpmath.workdps(40):
+            mu, tau, peak = (mpmath.mpf(row[key]) for key in ("mu", "tau", "real_peak"))
+            before, at, after = (
+                (1 - tau) ** n - (mu - tau) ** n - (1 - mu) ** n for n in (peak - 1e-4, peak, peak + 1e-4)
+            )
+        assert before < at > after
+        assert abs(row["real_peak"] - row["n_peak"]) < 1

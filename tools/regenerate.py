@@ -44,6 +44,7 @@ def gallery_page():
     ]
     for name in plots.NAMES:
         links = " · ".join(f"[{kind.upper()}]({name}.{kind})" for kind in ("pdf", "svg", "png", "csv"))
+        links += f" · [Caption]({name}.caption.tex)"
         parts.append(f"## {name}\n\n{plots.figure(name).caption}\n\n![{name}]({name}.png)\n\n{links}")
     return "\n\n".join(parts) + "\n"
 

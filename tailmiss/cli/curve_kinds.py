@@ -141,8 +141,7 @@ class SeveralModes(Kind):
         return len(self._numbers("mu"))
 
     def seconds(self) -> float:
-        masses = len(self._numbers("modes"))
-        return self.count * (len(self.sizes) * (cost.QUICK_ROW + 3e-5 * masses) + 1e-3 + 1e-4 * masses)
+        return self.count * cost.of_modes(len(self.sizes), len(self._numbers("modes")))
 
     def rows(self) -> Iterator[Row]:
         masses = self._numbers("modes")

@@ -14,6 +14,7 @@ from tailmiss.errors import DomainError, TailmissError
 from tailmiss.numeric import domain
 
 _FORMATS = ("pdf", "svg", "png")
+_CAPTION = "caption.tex"
 
 
 def figures(
@@ -28,6 +29,9 @@ def figures(
     gamma: str | None = None,
     k: str | None = None,
     method: str | None = None,
+    counts: str | None = None,
+    a: str | None = None,
+    b: str | None = None,
     p: str | None = None,
     correct: str | None = None,
     samples: int | None = None,
@@ -36,10 +40,11 @@ def figures(
     source: Annotated[Path | None, Parameter(name="--from")] = None,
     format: Format = "table",
 ) -> None:
-    """Draw figures at a venue's column width, each with its data as CSV.
+    """Draw figures at a venue's column width, each with its data as CSV and its caption as LaTeX.
 
     From the paper: fig1a, fig2, fig3, fig4, fig5, fig6, fig7.
-    Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss, frontier, maze-frontier.
+    Ours: peak-map, monte-carlo, mass-shift, effective-weight, focal-tail-miss, modes, population, frontier,
+    maze-frontier.
 
     ```
     tailmiss figures --out out
@@ -70,6 +75,12 @@ def figures(
         Which pass@k fig6 and fig7 show.
     method
         The rules that effective-weight shows, such as grpo,maxrl,pass_at_k:4.
+    counts
+        How many modes have each mass of --tau, in the figure modes.
+    a
+        The first parameter of each Beta distribution, in the figure population.
+    b
+        The second one.
     p
         Your own policy: the probability of each action.
     correct
@@ -96,6 +107,9 @@ def figures(
         "gamma": (gamma, arguments.floats),
         "k": (k, arguments.integers),
         "method": (method, arguments.items),
+        "counts": (counts, arguments.integers),
+        "a": (a, arguments.floats),
+        "b": (b, arguments.floats),
         "p": (p, arguments.floats),
         "correct": (correct, arguments.flags),
         "samples": (samples, None),
@@ -105,7 +119,7 @@ def figures(
     }
     given = {key: read(key, text) if read else text for key, (text, read) in readers.items() if text is not None}
     prepare_folder(out)
-    from tailmiss.plots import gallery
+    from tailmiss.plots import captions, gallery
 
     chosen = {name: gallery.parameters(name) for name in map(gallery.canonical, names or gallery.names_for(source))}
     for key in given:
@@ -115,7 +129,7 @@ def figures(
     with output.progress_bar("figures") as progress:
         # All data comes first, so that a bad parameter leaves no half-replaced set behind.
         for name, taken in chosen.items():
-            for kind in (*kinds, "csv"):
+            for kind in (*kinds, "csv", _CAPTION):
                 prepare_file(out / f"{name}.{kind}")
             try:
                 plot = gallery.figure(name, **{key: value for key, value in given.items() if key in taken})
@@ -127,6 +141,8 @@ def figures(
             for kind in kinds:
                 plot.save(out / f"{name}.{kind}", venue=venue, data=False)
             write_atomically(out / f"{name}.csv", table)
-            rows.append({"name": name, "files": [str(out / f"{name}.{kind}") for kind in (*kinds, "csv")]})
+            write_atomically(caption := out / f"{name}.{_CAPTION}", captions.as_latex(plot.caption))
+            files = [str(out / f"{name}.{kind}") for kind in (*kinds, "csv")]
+            rows.append({"name": name, "files": files, "caption": str(caption)})
             progress(len(rows), len(plots))
     output.emit(format, rows)

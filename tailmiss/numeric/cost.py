@@ -50,6 +50,11 @@ def of_row(n: int, masses: Partition, digits: int | None) -> float:
     return fixed + 5 * _quadratic(bits) + 5e-7 * bits
 
 
+def of_modes(sizes: int, masses: int) -> float:
+    """One curve for that many distinct modes."""
+    return sizes * (QUICK_ROW + 3e-5 * masses) + 1e-3 + 1e-4 * masses
+
+
 def _peak_bits(masses: Partition) -> int:
     return masses.kept.bit_length() - masses.small.bit_length() + 2 if masses.small else 1
 

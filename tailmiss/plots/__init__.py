@@ -9,6 +9,7 @@ from tailmiss.plots.frontiers import Frontier, MazeFrontier
 from tailmiss.plots.gallery import NAMES, figure
 from tailmiss.plots.maze import MazeSizes, MazeSteps
 from tailmiss.plots.measured import figures_of
+from tailmiss.plots.modes import Modes, Population
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
 from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
@@ -27,9 +28,11 @@ __all__ = [
     "MazeFrontier",
     "MazeSizes",
     "MazeSteps",
+    "Modes",
     "MonteCarlo",
     "PeakMap",
     "Plot",
+    "Population",
     "SimulationSweep",
     "figure",
     "figures_of",

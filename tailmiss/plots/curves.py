@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from tailmiss.errors import LimitError
-from tailmiss.numeric import certified, curve, decimals, exact
+from tailmiss.numeric import certified, cost, curve, decimals, domain, exact, quantities
 from tailmiss.numeric.multiprecision import precision
-from tailmiss.plots import style
-from tailmiss.plots.plot import Plot, Row, column, several, split
+from tailmiss.numeric.quantities import Quantity, Request
+from tailmiss.plots import notation, style
+from tailmiss.plots.captions import Caption
+from tailmiss.plots.plot import Plot, Row, column, one, several, split
 
+_STARRED = ("p", "one_minus_p")
 _MOST_POINTS = 512
 _LARGEST_SIZE = 2**900
 
@@ -33,68 +36,151 @@ def drawn_sizes(n: Any, most: int = _MOST_POINTS) -> list[int]:
     return [n[i] for i in sorted({min(int(i), count) - 1 for i in np.geomspace(1, float(count), most)} | {count - 1})]
 
 
-def symbol(name: str, text: str) -> str:
-    """A legend entry such as mu = 0.3, from an exact number's text."""
-    digits = 4 if "/" in text else 12
-    return rf"$\{name} = {decimals.as_math(decimals.brief(exact.as_probability(name, text), digits))}$"
-
-
 def _as_typed(name: str, values: Any, most: int = style.MAX_LINES) -> tuple[Any, ...] | None:
-    """A float stands for its shortest decimal here, so that the labels and the CSV show what was typed."""
-    if values is None:
-        return None
-    return tuple(repr(float(v)) if isinstance(v, float) else v for v in several(name, values, most))
+    return None if values is None else tuple(map(notation.as_typed, several(name, values, most)))
+
+
+def _cells(key: str, value: curve.Number) -> Row:
+    """A value and its logarithm. One that a float cannot hold is kept as text."""
+    if isinstance(value, float):
+        return {key: value, f"log10_{key}": math.log10(value) if value else -math.inf}
+    with precision(64) as ctx:
+        log10 = float(ctx.log10(quantities.as_mpf(ctx, value)))
+    return {key: decimals.rounded(value, 17), f"log10_{key}": log10}
+
+
+def _with_peak(sizes: list[int], masses: exact.Partition) -> tuple[list[int], int]:
+    """A peak beyond the sizes drawn gets no star, and a vast one is slow to find."""
+    peak = certified.peak(masses) if masses.rare and masses.small << 1000 > masses.kept else 0
+    return sorted({*sizes, peak}) if sizes[0] <= peak <= sizes[-1] else sizes, peak
 
 
 @dataclass(frozen=True)
 class Curves(Plot):
-    """T2 against N for each mu, and each tau or else each rho. Stars mark the exact peaks."""
+    """The tail-miss probability against the group size. Stars mark the exact peaks.
+
+    Parameters
+    ----------
+    mu
+        The correct mass, or a list of up to 12.
+    rho, tau
+        The rare mass as a share of mu, or else the mass itself: one value or a list of up to 7.
+    n
+        The group sizes, up to 2^900.
+    show
+        Some of "tail-miss", "complement", "active", "given-active" and "focal". Each gets its own panels.
+    gamma
+        The focal exponent for "focal", at least 0.
+    log_y
+        Whether the y axes are logarithmic.
+    """
 
     mu: Any = 0.3
     rho: Any = None
     tau: Any = None
     n: Any = range(1, 129)
-    caption = "The tail-miss probability against the group size. Stars mark the exact peaks."
-
-    def _compute(self) -> list[Row]:
-        sizes, rows = drawn_sizes(self.n), []
-        mus = _as_typed("mu", self.mu, 12) or ()
-        for setting in curve.settings(mus, _as_typed("tau", self.tau), _as_typed("rho", self.rho)):
-            masses = setting.masses
-            # A peak beyond the sizes drawn gets no star, and a vast one is slow to find.
-            peak = certified.peak(masses) if masses.rare and masses.small << 1000 > masses.kept else 0
-            shown = sorted({*sizes, peak}) if sizes[0] <= peak <= sizes[-1] else sizes
-            given = {"mu": setting.mu, "tau": setting.tau, "rho": setting.rho}
-            fixed = {key: decimals.exactly(value) for key, value in given.items() if isinstance(value, Fraction)}
-            for size, (p, _) in zip(shown, curve.values(shown, masses), strict=True):
-                with precision(64) as ctx:
-                    log10 = float(ctx.log10(p)) if p else -math.inf
-                value = p if isinstance(p, float) else decimals.rounded(p, 17)
-                rows.append({**fixed, "n": size, "p": value, "log10_p": log10, "is_peak": size == peak})
-        return rows
+    show: Any = quantities.TAIL_MISS
+    gamma: Any = Request.gamma
+    log_y: bool = False
+    caption = Caption(
+        r"Tail misses against the group size $N$, for the correct mass $\mu$ and the rare mass $\tau = \rho\mu$. "
+        "A star marks the exact peak of a tail-miss curve."
+    )
 
     @property
-    def panels(self) -> int:
+    def _shown(self) -> dict[str, Quantity]:
+        return quantities.named(several("show", self.show))
+
+    @property
+    def _rare(self) -> str:
+        return "rho" if self.tau is None else "tau"
+
+    def _compute(self) -> list[Row]:
+        sizes, gamma = drawn_sizes(self.n), domain.as_float("gamma", one("gamma", self.gamma), least=0)
+        mus = _as_typed("mu", self.mu, 12) or ()
+        settings = curve.settings(mus, _as_typed("tau", self.tau), _as_typed("rho", self.rho))
+        requests = [Request(sizes, setting, gamma=gamma) for setting in settings]
+        computed = quantities.named([quantities.TAIL_MISS, *self._shown]).values()
+        cost.check(quantities.seconds(computed, requests, sizes[-1]), "this figure")
+        return [row for asked in requests for row in _rows(asked, list(computed))]
+
+    def _parameters(self) -> Iterator[str]:
+        for key in ("mu", self._rare):
+            yield notation.equation(key, dict.fromkeys(row[key] for row in self.rows))
+        if "focal" in self._shown:
+            yield notation.label("gamma", one("gamma", self.gamma))
+        yield notation.span("N", column(self.rows, "n").tolist())
+
+    @property
+    def _panels_each(self) -> int:
         """One for each mu, unless each has a single curve."""
         mus, curves = (len(list(split(self.rows, *keys))) for keys in (["mu"], ["mu", "tau"]))
         return 1 if mus == curves <= style.MAX_LINES else mus
 
+    @property
+    def panels(self) -> int:
+        return self._panels_each * len(self._shown)
+
     def _draw(self, axes: Sequence[Axes]) -> None:
-        rare = "rho" if self.tau is None else "tau"
-        top = column(self.rows, "log10_p").max()
-        key = "log10_p" if -math.inf < top < -100 else "p"
-        fixed = "mu" if len(axes) > 1 or len(list(split(self.rows, "mu"))) == 1 else rare
-        varied = rare if fixed == "mu" else "mu"
+        each = self._panels_each
+        for place, quantity in enumerate(self._shown.values()):
+            self._draw_quantity(axes[place * each : (place + 1) * each], quantity)
+        if any(row["is_peak"] for row in self.rows) and any(each.key in _STARRED for each in self._shown.values()):
+            style.legend_marker(axes[-1], "peak of the tail miss", "*", is_filled=True)
+
+    def _draw_quantity(self, axes: Sequence[Axes], quantity: Quantity) -> None:
+        scale = _Scale.of(self.rows, quantity, self.log_y)
+        fixed = "mu" if len(axes) > 1 or len(list(split(self.rows, "mu"))) == 1 else self._rare
+        varied = self._rare if fixed == "mu" else "mu"
         for place, panel in split(self.rows, fixed):
             ax = axes[place]
             for index, rows in split(panel, varied):
-                look, peak = style.line(index), [row for row in rows if row["is_peak"]]
-                label = symbol(varied, rows[0][varied])
-                ax.plot(column(rows, "n"), column(rows, key), label=label, marker="." * (len(rows) < 20), **look)
-                if peak:
-                    ax.plot(column(peak, "n"), column(peak, key), "*", color=look["color"], markersize=6, clip_on=False)
-            ax.set_title(symbol(fixed, panel[0][fixed]))
+                look = style.line(index) | {"label": notation.label(varied, rows[0][varied])}
+                ax.plot(column(rows, "n"), column(rows, scale.key), marker="." * (len(rows) < 20), **look)
+                if quantity.key in _STARRED and (peak := [row for row in rows if row["is_peak"]]):
+                    star = {"color": look["color"], "markersize": 6, "clip_on": False}
+                    ax.plot(column(peak, "n"), column(peak, scale.key), "*", **star)
+            ax.set_title(notation.label(fixed, panel[0][fixed]))
             style.size_axis(ax)
-            if key == "p":
-                ax.set_ylim(0, 1.03 if top > -0.3 or top == -math.inf else 1.08 * 10**top)
-        axes[0].set_ylabel("tail-miss probability" if key == "p" else r"$\log_{10}$ tail-miss probability")
+            scale.apply(ax)
+
+
+def _rows(asked: Request, computed: Sequence[Quantity]) -> Iterator[Row]:
+    setting = asked.setting
+    sizes, peak = _with_peak(list(asked.sizes), setting.masses)
+    given = {"mu": setting.mu, "tau": setting.tau, "rho": setting.rho}
+    fixed = {key: decimals.exactly(value) for key, value in given.items() if isinstance(value, Fraction)}
+    columns = [quantity.values(replace(asked, sizes=sizes)) for quantity in computed]
+    for size, *values in zip(sizes, *columns, strict=True):
+        row = {**fixed, "n": size}
+        for quantity, value in zip(computed, values, strict=True):
+            row |= _cells(quantity.key, value)
+        yield row | {"is_peak": size == peak}
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """A y axis. Values that a float cannot hold are drawn as their logarithms."""
+
+    key: str
+    label: str
+    kind: Literal["linear", "log", "logarithms"]
+    top: float = 1.0
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], quantity: Quantity, log_y: bool) -> _Scale:
+        logs = column(rows, f"log10_{quantity.key}")
+        logs = logs[np.isfinite(logs)]
+        if not logs.size:
+            return cls(quantity.key, quantity.words, "linear")
+        if logs.max() < -100 or (log_y and logs.min() < -300):
+            return cls(f"log10_{quantity.key}", rf"$\log_{{10}}$ {quantity.words}", "logarithms")
+        top = 1.0 if logs.max() > -0.3 else 1.05 * 10 ** logs.max()
+        return cls(quantity.key, quantity.words, "log" if log_y else "linear", top)
+
+    def apply(self, ax: Axes) -> None:
+        ax.set_ylabel(self.label)
+        if self.kind == "linear":
+            ax.set_ylim(0, 1.03 * self.top)
+        elif self.kind == "log" and ax.dataLim.ymax > 0:
+            ax.set_yscale("log", nonpositive="mask")

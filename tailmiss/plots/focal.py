@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 
 from tailmiss._support import methods
 from tailmiss.numeric import domain, exact, weights
-from tailmiss.plots import style
-from tailmiss.plots.curves import Curves, drawn_sizes, symbol
+from tailmiss.plots import notation, style
+from tailmiss.plots.captions import Caption
+from tailmiss.plots.curves import Curves, drawn_sizes
 from tailmiss.plots.plot import Plot, Row, column, one, several, split
 
 _MUS = np.arange(1, 200) / 200
-_MU_LABEL = r"success probability $\mu$"
 _TITLES = {"grpo": "GRPO", "dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
 
 
@@ -29,15 +29,24 @@ def _gammas(gamma: Any) -> list[float]:
 
 
 def gamma_label(gamma: float) -> str:
-    return rf"$\gamma = {gamma:g}$"
+    return notation.label("gamma", gamma)
 
 
 @dataclass(frozen=True)
 class Advantages(Plot):
-    """g |A| under GRPO when a share mu of a large group is correct."""
+    """The size of the focal-weighted GRPO advantage when a share mu of a large group is correct.
+
+    Parameters
+    ----------
+    gamma
+        Up to 7 focal exponents, each at least 0.
+    """
 
     gamma: Any = (0, 0.5, 1)
-    caption = "The size of the focal-weighted advantage of a correct (solid) and an incorrect (dashed) rollout."
+    caption = Caption(
+        r"The size of a rollout's GRPO advantage $A$ times the focal weight $g = (1-\mu)^\gamma$, when a share $\mu$ "
+        "of a large group is correct."
+    )
 
     def _compute(self) -> list[Row]:
         return [
@@ -46,25 +55,45 @@ class Advantages(Plot):
             for mu, right, wrong in zip(_MUS, *weights.large_group_advantages(_MUS, gamma), strict=True)
         ]
 
+    def _parameters(self) -> Iterator[str]:
+        yield notation.equation("gamma", _gammas(self.gamma))
+
     def _draw(self, axes: Sequence[Axes]) -> None:
         ax = axes[0]
         for index, rows in split(self.rows, "gamma"):
-            mu, look = column(rows, "mu"), {"markevery": (9, 20), **style.points(index)}
-            ax.plot(mu, column(rows, "correct"), label=gamma_label(rows[0]["gamma"]), **look)
-            ax.plot(mu, column(rows, "incorrect"), linestyle="--", **look)
-        ax.set(xlim=(0, 1), ylim=(0, 1.5), xlabel=_MU_LABEL, ylabel=r"$g\,|A|$")
-        ax.set_title("solid: a correct rollout; dashed: an incorrect one")
+            for key, dashes in (("correct", "-"), ("incorrect", "--")):
+                sizes = column(rows, key)
+                marked = [place for place in range(9 + 6 * index % 20, sizes.size, 20) if 0.05 < sizes[place] < 1.9]
+                label = gamma_label(rows[0]["gamma"]) if key == "correct" else None
+                ax.plot(column(rows, "mu"), sizes, dashes, label=label, markevery=marked, **style.points(index))
+        style.legend_line(ax, "a correct rollout")
+        style.legend_line(ax, "a wrong rollout", linestyle="--")
+        ax.set(xlim=(0, 1), ylim=(0, 2), xlabel=notation.MU, ylabel=r"weighted advantage $g\,|A|$")
 
 
 @dataclass(frozen=True)
 class EffectiveWeight(Plot):
-    """F4 against mu, one panel for each method."""
+    """`effective_weight` against mu, with a panel for each rule and one y scale for all.
+
+    Parameters
+    ----------
+    n
+        One group size.
+    gamma
+        Up to 7 focal exponents, each at least 0.
+    method
+        Up to 7 rules, by name or as `Rule` objects.
+    """
 
     n: Any = 8
     gamma: Any = (0, 0.5, 1)
     method: Any = weights.METHODS
-    caption = "The factor by which the expected update multiplies the gradient of a prompt's success probability."
-    panel_height = 1.7
+    caption = Caption(
+        r"The factor $w(\mu)$ by which the mean update multiplies the gradient of a prompt's correct mass $\mu$. "
+        "All panels have the same scale."
+    )
+    panel_height = 1.8
+    least_panel_width = 1.2
 
     @property
     def panels(self) -> int:
@@ -79,27 +108,49 @@ class EffectiveWeight(Plot):
             for mu, weight in zip(_MUS[::2], weights.effective_weight(n, _MUS[::2], gamma, method=method), strict=True)
         ]
 
+    def _parameters(self) -> Iterator[str]:
+        yield notation.label("N", self.rows[0]["n"])
+        yield notation.equation("gamma", _gammas(self.gamma))
+
+    def _legend_title(self) -> str:
+        return notation.label("N", self.rows[0]["n"])
+
     def _draw(self, axes: Sequence[Axes]) -> None:
+        least, most = np.quantile(column(self.rows, "weight"), [0, 1])
+        scale = {"yscale": "log", "ylim": (least / 1.2, most * 1.2)}
+        if not 3 * least < most < 1000 * least:
+            scale = {"ylim": (min(0, 1.08 * least), 1.08 * most or 1)}
         for place, panel in split(self.rows, "method"):
             ax = axes[place]
             for index, rows in split(panel, "gamma"):
                 label = gamma_label(rows[0]["gamma"])
                 ax.plot(column(rows, "mu"), column(rows, "weight"), label=label, **style.line(index))
-            ax.set(xlim=(0, 1), xlabel=_MU_LABEL, title=f"{_title(panel[0]['method'])}, $N = {panel[0]['n']}$")
-            ax.set_ylim(min(0, 1.08 * column(panel, "weight").min()), 1.08 * column(panel, "weight").max() or 1)
-        axes[0].set_ylabel(r"effective weight $w(\mu)$")
+            ax.set(title=_title(panel[0]["method"]), ylabel=r"effective weight $w(\mu)$", **scale)
+            ax.set(xlim=(0, 1), xlabel=notation.MU)
+            ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
 
 
 @dataclass(frozen=True)
 class FocalTailMiss(Plot):
-    """F5 against N, at one mu and one tau or rho."""
+    """`focal_tail_miss` against the group size.
+
+    Parameters
+    ----------
+    mu, rho, tau, n
+        As for `Curves`, with one mu and one rho or tau.
+    gamma
+        Up to 7 focal exponents, each at least 0.
+    """
 
     mu: Any = 0.5
     rho: Any = None
     tau: Any = None
     n: Any = range(1, 257)
     gamma: Any = (0, 0.5, 1, 2)
-    caption = "The mean focal weight of tail misses. gamma changes how hard they push, not how often they occur."
+    caption = Caption(
+        r"Tail misses, each counted with its focal weight. $\gamma$ changes how hard they push, and not how often they "
+        "occur."
+    )
 
     def _compute(self) -> list[Row]:
         rare = {name: one(name, value) for name in ("rho", "tau") if (value := getattr(self, name)) is not None}
@@ -112,11 +163,16 @@ class FocalTailMiss(Plot):
             for n, value in zip(sizes, weights.focal_tail_miss(sizes, mu, tau, gamma), strict=True)
         ]
 
+    def _parameters(self) -> Iterator[str]:
+        yield from (notation.label(key, self.rows[0][key]) for key in ("mu", "tau"))
+        yield notation.equation("gamma", _gammas(self.gamma))
+        yield notation.span("N", column(self.rows, "n").tolist())
+
     def _draw(self, axes: Sequence[Axes]) -> None:
         ax = axes[0]
         for index, rows in split(self.rows, "gamma"):
             label = gamma_label(rows[0]["gamma"])
             ax.plot(column(rows, "n"), column(rows, "weighted"), label=label, **style.line(index))
-        ax.set_title(", ".join(symbol(key, self.rows[0][key]) for key in ("mu", "tau")))
-        ax.set(ylabel=r"$\mathrm{E}[g;\ \mathrm{tail\ miss}]$", ylim=(0, None))
+        ax.set_title(", ".join(notation.label(key, self.rows[0][key]) for key in ("mu", "tau")))
+        ax.set(ylabel="focal-weighted tail miss", ylim=(0, None))
         style.size_axis(ax)

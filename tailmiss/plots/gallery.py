@@ -17,6 +17,7 @@ from tailmiss.plots.curves import Curves
 from tailmiss.plots.focal import Advantages, EffectiveWeight, FocalTailMiss
 from tailmiss.plots.frontiers import Frontier, MazeFrontier
 from tailmiss.plots.maze import MazeSizes, MazeSteps
+from tailmiss.plots.modes import Modes, Population
 from tailmiss.plots.peak_map import PeakMap
 from tailmiss.plots.plot import Plot
 from tailmiss.plots.sampled import MassShiftTerms, MonteCarlo
@@ -35,6 +36,8 @@ _FIGURES: dict[str, Any] = {
     "mass-shift": MassShiftTerms(),
     "effective-weight": EffectiveWeight(),
     "focal-tail-miss": FocalTailMiss(rho=0.05),
+    "modes": Modes(0.63, 6.3e-5, counts=9999, n=range(1, 2**19 + 1)),
+    "population": Population(),
     "frontier": Frontier(),
     "maze-frontier": MazeFrontier(),
 }
@@ -69,7 +72,10 @@ def names_for(source: Path | None) -> tuple[str, ...]:
 
 
 def parameters(name: str) -> list[str]:
-    return [field.name for field in dataclasses.fields(_FIGURES[canonical(name)])]
+    figure = _FIGURES[canonical(name)]
+    # The curves of the paper do not depend on gamma, so a list of gammas for other figures must not reach them.
+    unused = ("gamma",) if isinstance(figure, Curves) else ()
+    return [field.name for field in dataclasses.fields(figure) if field.name not in unused]
 
 
 def figure(name: str, **changes: Any) -> Plot:
@@ -81,7 +87,9 @@ def figure(name: str, **changes: Any) -> Plot:
     known = parameters(name)
     if unknown := [key for key in changes if key not in known]:
         raise DomainError(f"{canonical(name)} has no parameter {unknown[0]}: it takes {', '.join(known)}")
-    if "rho" in known and changes.keys() & {"tau", "rho"}:
+    if {"tau", "rho"} <= set(known) and changes.keys() & {"tau", "rho"}:
         changes = {"tau": None, "rho": None, **changes}
+    if "counts" in known and "tau" in changes:
+        changes = {"counts": None, **changes}
     result: Plot = dataclasses.replace(_FIGURES[canonical(name)], **changes)
     return result

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -13,14 +14,11 @@ from matplotlib.ticker import MaxNLocator
 
 from tailmiss.maze import load_runs, summary
 from tailmiss.numeric import domain
-from tailmiss.plots import style
+from tailmiss.plots import captions, notation, style
 from tailmiss.plots.focal import gamma_label
 from tailmiss.plots.plot import Plot, Row, band, column, several, split
 
-_PROVENANCE = (
-    "Values are exact on held-out mazes. Lines are means over seeds and bands their range. "
-    "The shipped runs use the preset cpu, which is smaller than the paper's experiment."
-)
+_PROVENANCE = "Values are exact on held-out mazes. Lines are means over seeds, and bands their range."
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,25 @@ class _MazePlot(Plot):
     gamma: Any = None
     source: str | PathLike[str] | None = None
 
+    @cached_property
+    def _summary(self) -> summary.Summary:
+        if self.source is None:
+            return summary.shipped()
+        return summary.summarise(load_runs(self.source), several("k", self.k, 12))
+
+    def _parameters(self) -> Iterator[str]:
+        settings = self._summary["settings"]
+        if self.source is None:
+            yield "the preset cpu, which is smaller than the paper's experiment"
+        yield f"mazes of {settings['cells']} by {settings['cells']} cells, {settings['held_out']:,} of them held out"
+        yield f"{settings['steps']:,} steps of {settings['prompts']:,} prompts"
+        yield f"learning rate ${notation.number(settings['lr'])}$"
+        yield notation.equation("N", (row["n"] for row in self.rows))
+        yield notation.equation("gamma", (row["gamma"] for row in self.rows))
+        yield captions.of_seeds([row["seeds"] for row in self.rows])
+
     def _chosen(self) -> list[Row]:
-        draws = several("k", self.k, 12)
-        rows = summary.rows(
-            summary.shipped() if self.source is None else summary.summarise(load_runs(self.source), draws)
-        )
+        draws, rows = several("k", self.k, 12), summary.rows(self._summary)
         for key, wanted in (("k", draws), ("n", self.n), ("gamma", self.gamma)):
             if wanted is not None:
                 values, held = several(key, wanted, 4096), sorted({row[key] for row in rows})
@@ -55,10 +67,18 @@ def _negative_log(value: float) -> float:
 
 @dataclass(frozen=True)
 class MazeSizes(_MazePlot):
-    """The end of each run against its group size: the shipped runs, or those in the folder `source`."""
+    """The end of each run against its group size.
+
+    Parameters
+    ----------
+    k, n, gamma
+        Which pass@k, group sizes and focal exponents to show, among those that the runs have.
+    source
+        A folder of saved maze runs, in place of the shipped ones.
+    """
 
     k: Any = (1, 16, 256)
-    caption = f"The maze after RL, by group size; lower is better. {_PROVENANCE}"
+    caption = captions.Caption(f"The maze after RL, by group size; lower is better. {_PROVENANCE}")
 
     def _compute(self) -> list[Row]:
         rows = []
@@ -87,10 +107,19 @@ class MazeSizes(_MazePlot):
 
 @dataclass(frozen=True)
 class MazeSteps(_MazePlot):
-    """The course of each run, with a panel for each k and group size."""
+    """The course of each run, with a panel for each k and group size.
 
-    caption = f"The maze during RL; step 0 is the end of the warm-up. {_PROVENANCE}"
+    Parameters
+    ----------
+    k, n, gamma
+        Which pass@k, group sizes and focal exponents to show, among those that the runs have.
+    source
+        A folder of saved maze runs, in place of the shipped ones.
+    """
+
+    caption = captions.Caption(f"The maze during RL; step 0 is the end of the warm-up. {_PROVENANCE}")
     panel_height = 1.55
+    least_panel_width = 1.2
 
     def _compute(self) -> list[Row]:
         return self._chosen()
@@ -107,5 +136,5 @@ class MazeSteps(_MazePlot):
                 ax.sharey(first[k])
             for _, rows in split(panel, "gamma"):
                 band(ax, rows, "step", "pass_at_k", markevery=max(1, len(rows) // 4), **self._look(rows[0]["gamma"]))
-            ax.set(xlabel="step", ylabel=f"pass@{k}", title=f"$N$ = {panel[0]['n']}")
+            ax.set(xlabel="step", ylabel=f"pass@{k}", title=notation.label("N", panel[0]["n"]))
             ax.xaxis.set_major_locator(MaxNLocator(3, integer=True))

@@ -14,19 +14,18 @@ from typing import Any, ClassVar
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from tailmiss._support.files import prepare_file, write_atomically
 from tailmiss._support.text import to_csv
 from tailmiss.errors import DomainError, LimitError
 from tailmiss.numeric import domain
+from tailmiss.plots import layout, notation
 from tailmiss.plots.style import MAX_LINES, SHADE, Page
 
 Row = dict[str, Any]
 FORMATS = ("pdf", "svg", "png")
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-_LEAST_PANEL_WIDTH = 1.5
 _MAX_PANELS = 12
 
 
@@ -79,20 +78,13 @@ def shade(ax: Axes, x: domain.Floats, where: Any, label: str | None) -> None:
         ax.fill_between(edges, 0, 1, where=np.repeat(where, 2).tolist(), label=label, **look)
 
 
-class _NotebookFigure(Figure):
-    """A notebook shows a plain figure only after pyplot has been imported."""
-
-    def _repr_png_(self) -> bytes:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format="png", dpi=150)
-        return buffer.getvalue()
-
-
 class Plot(ABC):
     """A figure's parameters. The drawing uses nothing but `rows`, so the CSV holds all that is shown."""
 
-    caption: ClassVar[str]
+    caption: ClassVar[Any]
+    """What the figure shows and with which parameters, as text with formulas between dollar signs."""
     panel_height: ClassVar[float] = 1.9
+    least_panel_width: ClassVar[float] = 1.5
     most_columns: ClassVar[int] = 4
 
     @abstractmethod
@@ -100,6 +92,13 @@ class Plot(ABC):
 
     @abstractmethod
     def _draw(self, axes: Sequence[Axes]) -> None: ...
+
+    def _parameters(self) -> Iterator[str]:
+        """For the caption."""
+        return iter(())
+
+    def _legend_title(self) -> str | None:
+        return None
 
     @property
     def panels(self) -> int:
@@ -120,31 +119,28 @@ class Plot(ABC):
         given = [axes] if isinstance(axes, Axes) else list(np.ravel(np.asarray(axes, dtype=object)))
         if len(given) != self.panels:
             raise DomainError(f"{len(given)} axes were given, and this figure has {self.panels} panels")
-        self._draw(given)
-        if legend and (entries := _entries(given)):
-            given[0].legend(entries.values(), entries.keys())
+        self._draw_panels(given)
+        if legend and (entries := layout.legend_entries(given)):
+            given[0].legend(entries.values(), entries.keys(), title=self._legend_title())
+
+    def _draw_panels(self, axes: Sequence[Axes]) -> None:
+        self._draw(axes)
+        for ax in axes:
+            notation.format_ticks(ax.xaxis)
+            notation.format_ticks(ax.yaxis)
 
     def _figure(self, page: Page) -> Figure:
         if self.panels > _MAX_PANELS:
             raise LimitError(f"this figure would have {self.panels} panels, and the limit is {_MAX_PANELS}")
         width = page.column if self.panels == 1 else page.text
-        down = math.ceil(self.panels / min(self.most_columns, int(width / _LEAST_PANEL_WIDTH)))
-        across = math.ceil(self.panels / down)
-        height = self.panel_height * down + 0.2 * max(0.0, width / across - 3.25)
-        figure = _NotebookFigure(figsize=(width, height), layout="constrained")
-        FigureCanvasAgg(figure)
-        axes = [figure.add_subplot(down, across, place + 1) for place in range(self.panels)]
-        self._draw(axes)
-        if entries := _entries(axes):
-            # Above the axes the legend can cover no data. The figure grows to make room for it.
-            for rows in range(1, len(entries) + 1):
-                columns = math.ceil(len(entries) / rows)
-                legend = figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
-                box = legend.get_window_extent()
-                if box.width <= 0.98 * figure.bbox.width or columns == 1:
-                    break
-                legend.remove()
-            figure.set_figheight(round(height + box.height / figure.dpi, 2))
+        most_across = min(self.most_columns, int(width / self.least_panel_width))
+        figure, axes = layout.grid(self.panels, width, most_across, self.panel_height)
+        self._draw_panels(axes)
+        if len(axes) > 1:
+            layout.drop_repeated_labels(axes)
+            layout.add_letters(axes)
+        if entries := layout.legend_entries(axes):
+            layout.add_legend(figure, entries, self._legend_title())
         return figure
 
     def figure(self, *, venue: str = "icml") -> Figure:
@@ -176,9 +172,3 @@ class Plot(ABC):
 
     def _repr_png_(self) -> bytes:
         return self.render("png")
-
-
-def _entries(axes: Sequence[Axes]) -> dict[str, Any]:
-    """The legend's handles by label, each label once."""
-    pairs = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in axes)
-    return {label: handle for pair in pairs for handle, label in pair}

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from tailmiss.errors import LimitError
 from tailmiss.montecarlo import check_expected_mass_shift, check_tail_miss
 from tailmiss.numeric import domain, exact
 from tailmiss.numeric.mean_shift import expected_mass_shift
-from tailmiss.plots import style
-from tailmiss.plots.curves import Curves, drawn_sizes, symbol
+from tailmiss.plots import notation, style
+from tailmiss.plots.captions import Caption
+from tailmiss.plots.curves import Curves, drawn_sizes
 from tailmiss.plots.plot import Plot, Row, column, one, shade, split
 
 _MISS = 0.05
+_MAX_GROUPS = 10**9
+_MOST_LISTED = 4
+_SAMPLED = "sampled, with 95% interval"
 _TERMS = {
     "direct_drift": "direct drift",
     "coupling": "coupling",
@@ -32,16 +38,39 @@ def _marked(sizes: Sequence[int]) -> set[int]:
     return set({size.bit_length(): size for size in reversed(sizes)}.values())
 
 
+def _check_work(points: int, samples: Any) -> None:
+    if (groups := points * domain.as_integer("samples", samples, least=2)) > _MAX_GROUPS:
+        raise LimitError(f"{points:,} sampled points make {groups:,} groups to draw, and the limit is {_MAX_GROUPS:,}")
+
+
+def _actions(masses: Sequence[float]) -> str:
+    """Such as 0.4, 0.1 and three of 0.05."""
+    if len(counts := Counter(masses)) > _MOST_LISTED:
+        return f"{len(masses):,} of total mass ${notation.number(sum(masses))}$"
+    listed = (f"{count:,} of " * (count > 1) + f"${notation.number(mass)}$" for mass, count in counts.items())
+    return ", ".join(listed) or "none"
+
+
 def _line_and_points(ax: Axes, rows: Sequence[Row], index: int, label: str, scale: Any = 1.0) -> None:
     n = column(rows, "n")
     exact, sampled, low, high = (scale * column(rows, key) for key in ("exact", "sampled", "low", "high"))
-    ax.plot(n, exact, label=label, **style.line(index))
+    ax.plot(n, exact, label=label, markevery=[], **style.line(index) | style.points(index))
     ax.errorbar(n, sampled, [sampled - low, high - sampled], linestyle="", elinewidth=0.7, **style.points(index))
 
 
 @dataclass(frozen=True)
 class MonteCarlo(Plot):
-    """T2 as lines, and the share of tail misses among sampled groups with 95% Clopper-Pearson intervals."""
+    """The tail-miss curve, and the share of tail misses among sampled groups with 95% Clopper-Pearson intervals.
+
+    Parameters
+    ----------
+    mu, rho, tau, n
+        As for `Curves`, with one mu.
+    samples
+        The groups for each point, at least 2. All points together take at most 10^9.
+    seed
+        An integer, at least 0.
+    """
 
     mu: Any = 0.3
     rho: Any = None
@@ -49,12 +78,14 @@ class MonteCarlo(Plot):
     n: Any = range(1, 257)
     samples: int = 400
     seed: int = 0
-    caption = "Lines are the closed form. Points are sampled groups, with 95% intervals."
+    caption = Caption("Lines are the tail-miss probability. Markers are sampled groups, with 95% intervals.")
 
     def _compute(self) -> list[Row]:
         marked, seed = _marked(drawn_sizes(self.n)), domain.as_integer("seed", self.seed, least=0)
+        points = Curves(one("mu", self.mu), self.rho, self.tau, self.n).rows
+        _check_work(sum(point["n"] in marked for point in points), self.samples)
         rows: list[Row] = []
-        for point in Curves(one("mu", self.mu), self.rho, self.tau, self.n).rows:
+        for point in points:
             row: Row = {key: point[key] for key in ("mu", "tau", "rho", "n") if key in point}
             row |= {"exact": point["p"], "sampled": None, "low": None, "high": None}
             if point["n"] in marked:
@@ -65,27 +96,46 @@ class MonteCarlo(Plot):
             rows.append(row)
         return rows
 
+    @property
+    def _rare(self) -> str:
+        return "rho" if self.tau is None else "tau"
+
+    def _parameters(self) -> Iterator[str]:
+        for key in ("mu", self._rare):
+            yield notation.equation(key, dict.fromkeys(row[key] for row in self.rows))
+        yield f"{self.samples:,} groups for each marker, from the seed {self.seed}"
+
     def _draw(self, axes: Sequence[Axes]) -> None:
-        ax, rare = axes[0], "rho" if self.tau is None else "tau"
-        for index, rows in split(self.rows, rare):
-            _line_and_points(ax, rows, index, symbol(rare, rows[0][rare]))
-        ax.set_title(f"{symbol('mu', self.rows[0]['mu'])}; points: {self.samples:,} groups each, 95% intervals")
+        ax = axes[0]
+        for index, rows in split(self.rows, self._rare):
+            _line_and_points(ax, rows, index, notation.label(self._rare, rows[0][self._rare]))
+        style.legend_line(ax, "exact")
+        style.legend_marker(ax, _SAMPLED, "o")
+        ax.set_title(notation.label("mu", self.rows[0]["mu"]))
         ax.set_ylabel("tail-miss probability")
         style.size_axis(ax)
 
 
 @dataclass(frozen=True)
 class MassShiftTerms(Plot):
-    """The exact means (R7) of the terms of Proposition 3.2, beside real softmax steps on sampled groups."""
+    """The terms of `expected_mass_shift`, beside real softmax steps on sampled groups.
+
+    Parameters
+    ----------
+    p, correct
+        The policy, as for `mass_shift`.
+    n, samples, seed
+        As for `MonteCarlo`.
+    """
 
     p: Any = (0.4, 0.1, 0.05, 0.05, 0.05, 0.3, 0.05)
     correct: Any = (True,) * 5 + (False,) * 2
     n: Any = range(1, 257)
     samples: int = 50_000
     seed: int = 0
-    caption = (
-        "The terms of Proposition 3.2. Lines are exact means; points are real softmax steps, with 95% intervals. "
-        "In the shaded range, mean correct mass grows while mean unsampled correct mass shrinks."
+    caption = Caption(
+        "The terms of Proposition 3.2 of the F-GRPO paper. Lines are exact means. Markers are real softmax steps, with "
+        "95% intervals. In the shaded range, the mean correct mass grows while its unsampled part shrinks."
     )
     panel_height = 2.0
 
@@ -96,6 +146,7 @@ class MassShiftTerms(Plot):
     def _compute(self) -> list[Row]:
         sizes, seed = drawn_sizes(self.n, 256), domain.as_integer("seed", self.seed, least=0)
         means, marked, rows = expected_mass_shift(self.p, self.correct, sizes), _marked(sizes), []
+        _check_work(len(marked), self.samples)
         for place, n in enumerate(sizes):
             measured: dict[str, Any] = dict.fromkeys(_TERMS, (None, None, None))
             if n in marked:
@@ -111,6 +162,17 @@ class MassShiftTerms(Plot):
                 rows.append(row | dict(zip(("sampled", "low", "high"), measured[term], strict=True)))
         return rows
 
+    def _legend_title(self) -> str:
+        masses, flags = np.asarray(self.p, dtype=float), np.asarray(self.correct, dtype=bool)
+        return (
+            f"correct actions: {_actions(masses[flags].tolist())}; wrong actions: {_actions(masses[~flags].tolist())}"
+        )
+
+    def _parameters(self) -> Iterator[str]:
+        yield self._legend_title()
+        yield "rewards $1$ and $-1$"
+        yield f"{self.samples:,} groups for each marker, from the seed {self.seed}"
+
     def _draw(self, axes: Sequence[Axes]) -> None:
         for index, rows in split(self.rows, "term"):
             term = rows[0]["term"]
@@ -121,3 +183,4 @@ class MassShiftTerms(Plot):
             ax.axhline(0, color="0.5", linewidth=0.5, zorder=1)
             ax.set_ylabel(r"mean change, in units of $\eta/N$")
             style.size_axis(ax)
+        style.legend_marker(axes[-1], _SAMPLED, "o")

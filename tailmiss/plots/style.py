@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
 from tailmiss.numeric import domain
+from tailmiss.plots import notation
 
 Venue = Literal["icml", "neurips", "iclr", "slides"]
 VENUES: tuple[Venue, ...] = get_args(Venue)
 
 # Okabe and Ito's colours for colour-blind readers. Dashes and markers tell the lines apart in greyscale.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+INK = "#000000"
+"""For legend entries that explain a dash or a marker, whatever its colour."""
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2, 2)), (0, (6, 1, 1, 1, 1, 1)), (0, (9, 2)))
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 MAX_LINES = len(_DASHES)
-SHADE = "0.9"
+SHADE = "#FFF1BF"
 
 
 def line(index: int) -> dict[str, Any]:
@@ -31,6 +36,15 @@ def points(index: int) -> dict[str, Any]:
     """Open markers in the index-th colour."""
     marker = MARKERS[index % len(MARKERS)]
     return {"color": line(index)["color"], "marker": marker, "markersize": 3, "markerfacecolor": "white"}
+
+
+def legend_line(ax: Axes, label: str, **look: Any) -> None:
+    ax.plot([], [], label=label, **{"color": INK} | look)
+
+
+def legend_marker(ax: Axes, label: str, marker: str, *, is_filled: bool = False) -> None:
+    fill = INK if is_filled else "white"
+    ax.scatter([], [], 14, label=label, marker=marker, facecolors=fill, edgecolors=INK, linewidths=0.7)
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,8 @@ class Page:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.linewidth": 0.6,
+            "axes.formatter.useoffset": False,
+            "legend.title_fontsize": self.fonts["font.size"] - 1,
             "xtick.major.width": 0.6,
             "ytick.major.width": 0.6,
             "lines.linewidth": 1.2,
@@ -83,18 +99,27 @@ class Page:
         }
 
 
-def size_axis(ax: Axes, label: str = "group size $N$") -> None:
-    """Make x a log2 axis, or a linear one if it spans under two octaves. Call it after plotting."""
+def size_axis(ax: Axes, label: str = notation.GROUP_SIZE) -> None:
+    """Make x a log axis, or a linear one if it spans under two octaves. Call it after plotting."""
     ax.set_xlabel(label)
-    if ax.dataLim.xmax < 4 * ax.dataLim.xmin:
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    least, most = ax.dataLim.xmin, ax.dataLim.xmax
+    if most < 4 * least:
+        ax.xaxis.set_major_locator(MaxNLocator(5 if most < 1000 else 2, integer=True, min_n_ticks=1))
         return
-    ax.set_xscale("log", base=2)
-    plain = ax.dataLim.xmax <= 2048
-
-    def tick(value: float, _: object) -> str:
-        return f"{value:g}" if plain else f"$2^{{{round(value).bit_length() - 1}}}$"
-
-    ax.xaxis.set_major_locator(LogLocator(base=2))
+    ax.set_xscale("log", base=2 if most <= notation.LARGEST_PLAIN else 10)
     ax.xaxis.set_minor_locator(NullLocator())
-    ax.xaxis.set_major_formatter(FuncFormatter(tick))
+    if most <= notation.LARGEST_PLAIN:
+        ax.xaxis.set_major_locator(_PowersOfTwo())
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+
+
+class _PowersOfTwo(Locator):
+    """As many as the panel has room for, when they are written out."""
+
+    def __call__(self) -> list[int]:
+        assert isinstance(self.axis, Axis)
+        least, most = self.axis.get_view_interval()
+        powers = range(max(0, math.ceil(math.log2(least))), math.floor(math.log2(most)) + 1)
+        digits = len(f"{int(most):,}")
+        room = max(2, int(6 * self.axis.get_tick_space() / (digits + 1.5)))
+        return [2**power for power in powers[:: -max(1, math.ceil(len(powers) / room))][::-1]]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -11,32 +12,43 @@ from matplotlib.axes import Axes
 
 from tailmiss.errors import InputError
 from tailmiss.numeric.probability import tail_miss
-from tailmiss.plots import style
+from tailmiss.plots import captions, notation, style
 from tailmiss.plots.focal import gamma_label
 from tailmiss.plots.plot import Plot, Row, band, column, several, shade, split
 from tailmiss.simulation import load_runs, summary
 
 _LABELS = {
-    "q_pos": r"correct mass $Q_\mathrm{pos}$",
+    "q_pos": notation.MU,
     "m_ret": r"retained mass $M_\mathrm{ret}$",
     "entropy": "entropy (nats)",
 }
+_SIZE_STYLES = (0, 1, 2, 4)
+"""Black is kept for the lines over all sizes."""
 
 
 @dataclass(frozen=True)
 class SimulationSweep(Plot):
-    """The shipped sweep for an objective, or the runs saved in the folder `source`."""
+    """A sweep of the categorical simulation.
+
+    Parameters
+    ----------
+    objective
+        "logprob", "prob" or "distinct". The shipped sweep is by default that for "logprob".
+    source
+        A folder of saved runs, in place of the shipped ones.
+    """
 
     objective: str | None = None
     source: str | PathLike[str] | None = None
-    caption = (
+    caption = captions.Caption(
         "The categorical simulation. Lines are means over seeds and bands their range. In the shaded zone the mean "
-        "retained mass at the least gamma ends below 1/2. The last panel lays over it the tail-miss probability of "
-        "the median correct action at step 0."
+        "retained mass at the least $\\gamma$ ends below $0.5$. The last panel sets the mass lost at that $\\gamma$ "
+        "beside the tail-miss probability of the median correct action at step 0."
     )
     panel_height = 1.7
     most_columns = 3
 
+    @cached_property
     def _summary(self) -> summary.Summary:
         if self.source is None:
             return summary.shipped(self.objective or "logprob")
@@ -45,7 +57,7 @@ class SimulationSweep(Plot):
         return summary.summarise(runs)
 
     def _compute(self) -> list[Row]:
-        found = self._summary()
+        found = self._summary
         rows, last = found["rows"], found["settings"]["steps"]
         least = min(several("gamma", sorted({row["gamma"] for row in rows})))
         zone = {row["n"] for row in rows if (row["gamma"], row["step"]) == (least, last) and row["m_ret"] < 0.5}
@@ -59,29 +71,50 @@ class SimulationSweep(Plot):
         """The course over steps is shown if it was recorded."""
         return 6 if len(list(split(self.rows, "step"))) > 1 else 3
 
+    def _parameters(self) -> Iterator[str]:
+        found, settings = self._summary, self._summary["settings"]
+        mu, tau = (notation.label(key, float(f"{found[key]:.3g}")) for key in ("mu", "tau"))
+        yield f"{mu} and {tau} at step 0"
+        yield f"{settings['steps']:,} steps of {settings['optimizer']} on the objective {settings['objective']}"
+        yield f"learning rate ${notation.number(settings['lr'])}$"
+        yield notation.span("N", column(self.rows, "n").tolist())
+        yield notation.equation("gamma", (row["gamma"] for row in self.rows))
+        yield captions.of_seeds([row["seeds"] for row in self.rows])
+
     def _draw(self, axes: Sequence[Axes]) -> None:
         last = column(self.rows, "step").max()
         dashes = {rows[0]["gamma"]: style.line(index)["linestyle"] for index, rows in split(self.rows, "gamma")}
         traced = sorted({row["n"] for row in self.rows if row["step"] < last})
         for ax, key in zip(axes[:-3], summary.MEASURES, strict=False):
-            for _, rows in split([row for row in self.rows if row["n"] in traced], "gamma", "n"):
-                n, gamma = rows[0]["n"], rows[0]["gamma"]
-                look = style.points(traced.index(n)) | {"linestyle": dashes[gamma], "markevery": 0.25}
-                band(ax, rows, "step", key, label=f"$N$ = {n:,}" if gamma == min(dashes) else None, **look)
+            for place, n in enumerate(traced):
+                _draw_course(ax, [row for row in self.rows if row["n"] == n], key, place, dashes)
             ax.set(xlabel="step", ylabel=_LABELS[key])
-        final = [row for row in self.rows if row["step"] == last]
-        for ax, key in zip(axes[-3:-1], summary.MEASURES, strict=False):
-            for _, rows in split(final, "gamma"):
-                gamma = rows[0]["gamma"]
-                look = {"color": "0.25", "linestyle": dashes[gamma], "marker": "." * (len(rows) < 4)}
-                band(ax, rows, "n", key, label=gamma_label(gamma), **look)
-            ax.set_ylabel(f"final {_LABELS[key]}")
-        _, rows = next(split(final, "gamma"))
-        n, lost = column(rows, "n"), 1 - column(rows, "m_ret")
-        axes[-1].plot(n, lost, ".-", color="0.25", label=r"$1 - M_\mathrm{ret}$, measured", markersize=4)
-        formula: dict[str, Any] = {"color": style.COLOURS[4], "linestyle": style.line(3)["linestyle"]}
-        axes[-1].plot(n, column(rows, "tail_miss"), label="tail-miss probability", **formula)
-        axes[-1].set_ylabel("lost mass and tail miss")
-        for ax in axes[-3:]:
-            shade(ax, n, column(rows, "in_zone") > 0, r"$M_\mathrm{ret} < 1/2$" if ax is axes[-1] else None)
-            style.size_axis(ax)
+        _draw_ends(axes[-3:], [row for row in self.rows if row["step"] == last], dashes)
+
+
+def _draw_course(ax: Axes, rows: Sequence[Row], key: str, place: int, dashes: dict[float, Any]) -> None:
+    """The least and the largest size both keep their mass, so the least is wide, and markers are staggered."""
+    for _, course in split(rows, "gamma"):
+        gamma, spacing = course[0]["gamma"], max(1, len(course) // 4)
+        look = style.points(_SIZE_STYLES[place]) | {"linestyle": dashes[gamma], "linewidth": 1.1 if place else 3}
+        look |= {"markevery": (spacing * (place + 1) // 5, spacing), "markersize": 3 if place else 4.5}
+        band(
+            ax, course, "step", key, label=notation.label("N", course[0]["n"]) if gamma == min(dashes) else None, **look
+        )
+
+
+def _draw_ends(axes: Sequence[Axes], final: Sequence[Row], dashes: dict[float, Any]) -> None:
+    for ax, key in zip(axes[:2], summary.MEASURES, strict=False):
+        for _, rows in split(final, "gamma"):
+            gamma = rows[0]["gamma"]
+            look = {"color": style.INK, "linestyle": dashes[gamma], "marker": "." * (len(rows) < 4)}
+            band(ax, rows, "n", key, label=gamma_label(gamma), **look)
+        ax.set_ylabel(f"final {_LABELS[key]}")
+    _, rows = next(split(final, "gamma"))
+    n = column(rows, "n")
+    axes[2].plot(n, 1 - column(rows, "m_ret"), ".-", color="#5D3A9B", label=r"$1 - M_\mathrm{ret}$, measured")
+    axes[2].plot(n, column(rows, "tail_miss"), label="tail-miss probability", **style.line(6) | {"linestyle": "-."})
+    axes[2].set_ylabel("lost mass and tail miss")
+    for ax in axes:
+        shade(ax, n, column(rows, "in_zone") > 0, r"$M_\mathrm{ret} < 0.5$" if ax is axes[-1] else None)
+        style.size_axis(ax)

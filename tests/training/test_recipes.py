@@ -35,7 +35,7 @@ def test_slime(recipe):
 @pytest.mark.skipif(not importlib.util.find_spec("openrlhf"), reason=".ci/trainers installs OpenRLHF")
 def test_openrlhf(recipe, monkeypatch):
     on_gpus = ("flash_attn.bert_padding", "flash_attn.utils.distributed", "openrlhf.trainer.ray.launcher")
-    for name in (*on_gpus, "openrlhf.models.actor", "openrlhf.models.model"):
+    for name in (*on_gpus, "deepspeed", "openrlhf.models.actor", "openrlhf.models.model"):
         monkeypatch.setitem(sys.modules, name, MagicMock())
     from openrlhf.trainer.ppo_utils.experience import Experience
 

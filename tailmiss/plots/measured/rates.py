@@ -91,7 +91,8 @@ class Comparison(Measured):
         if "seed_low" in self.rows[0]:
             for end in ENDS:
                 ax.plot(sizes, column(self.rows, f"seed_{end}"), label="over seeds", **style.line(2))
-        ax.plot(sizes, column(self.rows, "difference"), color="0.1", marker="." if sizes.size <= 16 else "")
+        difference = column(self.rows, "difference")
+        ax.plot(sizes, difference, color="0.1", marker="." * (sizes.size <= 16), label="difference")
         ax.axhline(0, color="0.3", linewidth=0.5)
         for row in self.analysis.tables.get("first_losses", ()):
             look: dict[str, Any] = {"color": style.COLOURS[4], "marker": "|", "linewidth": 2, "markeredgewidth": 1.2}

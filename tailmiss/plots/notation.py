@@ -1,0 +1,82 @@
+"""The one way in which figures and captions write names and numbers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullFormatter, ScalarFormatter
+
+from tailmiss.numeric import decimals, exact
+
+MU = r"correct mass $\mu$"
+TAU = r"rare mass $\tau$"
+GROUP_SIZE = "group size $N$"
+LARGEST_PLAIN = 2**20
+_LEAST_PLAIN = 1e-4
+
+
+def number(value: float) -> str:
+    r"""For use between dollar signs: 0.05, 131{,}072 or 6.3\times 10^{-5}."""
+    if value == int(value) and abs(value) <= LARGEST_PLAIN:
+        return f"{int(value):,}".replace(",", "{,}")
+    return decimals.as_math(f"{value:g}")
+
+
+def probability(name: str, text: str) -> str:
+    """An exact number, from its text."""
+    digits = 4 if "/" in text else 12
+    return decimals.as_math(decimals.brief(exact.as_probability(name, text), digits))
+
+
+def equation(symbol: str, values: Iterable[Any]) -> str:
+    """A Greek letter's name or a Latin letter, with its distinct values: numbers, or exact probabilities as text."""
+    shown = (probability(symbol, value) if isinstance(value, str) else number(value) for value in values)
+    letter = symbol if len(symbol) == 1 else rf"\{symbol}"
+    listed = r",\ ".join(dict.fromkeys(shown))
+    return f"${letter} = {listed}$"
+
+
+def label(symbol: str, value: Any) -> str:
+    """A legend entry such as mu = 0.3."""
+    return equation(symbol, [value])
+
+
+def span(symbol: str, values: Sequence[float]) -> str:
+    low, high = min(values), max(values)
+    return label(symbol, low) if low == high else f"${symbol}$ from ${number(low)}$ to ${number(high)}$"
+
+
+def as_typed(value: Any) -> Any:
+    """A float stands for its shortest decimal, so that the labels and the CSV show what was typed."""
+    return repr(float(value)) if isinstance(value, float) else value
+
+
+def exactly(name: str, value: Any) -> tuple[Fraction, str]:
+    """A probability, and its text for a row."""
+    found = exact.as_probability(name, as_typed(value))
+    return found, decimals.exactly(found)
+
+
+def _plain_tick(value: float, _: object) -> str:
+    return f"${number(value)}$"
+
+
+def _is_short_log_axis(axis: Axis) -> bool:
+    low, high = sorted(axis.get_view_interval())
+    is_plain = axis.get_scale() == "log" and low >= _LEAST_PLAIN and high <= LARGEST_PLAIN
+    return is_plain and 0.5 < math.log10(high / low) < 2.5
+
+
+def format_ticks(axis: Axis) -> None:
+    """Give an axis with matplotlib's own tick labels this notation."""
+    formatter, extent = axis.get_major_formatter(), max(map(abs, axis.get_view_interval()))
+    if isinstance(formatter, ScalarFormatter) and not 1e-3 < extent < 1000:
+        axis.set_major_formatter(FuncFormatter(_plain_tick))
+    elif isinstance(formatter, LogFormatter) and _is_short_log_axis(axis):
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter(FuncFormatter(_plain_tick))
+        axis.set_minor_formatter(NullFormatter())
