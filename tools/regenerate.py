@@ -87,7 +87,7 @@ def maze_frontier():
 
 
 def maze():
-    """About 80 minutes on two cores, so it runs only when named. It goes on from the runs in out/maze."""
+    """This takes long, so it runs only when named. It goes on from the runs in out/maze."""
     from tailmiss.maze import grid, summary, sweep
 
     folder = ROOT / "out" / "maze"
@@ -103,7 +103,13 @@ def accuracy():
     (ROOT / "docs" / "accuracy.md").write_text(page(), encoding="utf-8")
 
 
+def api():
+    from tools.api import page
+
+    (ROOT / "docs" / "api.md").write_text(page(), encoding="utf-8")
+
+
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (proofs, simulation, frontier, maze, maze_frontier, figures, accuracy)}
+    jobs = {job.__name__: job for job in (proofs, simulation, frontier, maze, maze_frontier, figures, accuracy, api)}
     for name in sys.argv[1:] or [name for name in jobs if not name.startswith("maze")]:
         jobs[name]()

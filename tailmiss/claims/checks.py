@@ -21,11 +21,13 @@ from tailmiss.symbolic.symbols import Expr
 
 @dataclass(frozen=True)
 class Check(ABC):
-    """One step of evidence. If a `lemma` is false, its claim is left undecided and is not refuted."""
+    """One step of evidence."""
 
     name: str
+    """What the report calls it."""
     _: KW_ONLY
     lemma: bool = False
+    """If a lemma is false, its claim is left undecided and is not refuted."""
     evidence: ClassVar[Evidence]
 
     def __post_init__(self) -> None:
@@ -100,14 +102,14 @@ def drafts(lemmas: Lemmas) -> list[Draft]:
 
 @dataclass(frozen=True)
 class Identity(Proof):
-    """An equation whose sides have a value, and the same one, wherever `given` holds.
-
-    The checks in `using` are proved first, and the prover is then told what they state.
-    """
+    """An equation whose sides have a value, and the same one, wherever `given` holds."""
 
     equation: Expr
+    """A `sympy.Eq`."""
     given: Sequence[Expr] = ()
+    """The hypotheses."""
     using: Lemmas = ()
+    """Checks that are proved first. The prover is then told what they state."""
     evidence: ClassVar[Evidence] = "symbolic"
 
     def draft(self) -> Draft:
@@ -125,11 +127,14 @@ def _at_only(count: int) -> str:
 
 @dataclass(frozen=True)
 class Cases(Check):
-    """A formula, in exact arithmetic, at those of finitely many points that meet `given`. This is no proof."""
+    """A formula in exact arithmetic at finitely many points. This is no proof."""
 
     formula: Expr
+    """A comparison, or a logical combination of them."""
     points: Sequence[Point]
+    """Each maps the formula's symbols to values."""
     given: Sequence[Expr] = ()
+    """The hypotheses. Points that do not meet them are left out."""
     evidence: ClassVar[Evidence] = "exact"
 
     def relevant(self) -> list[Point]:
@@ -151,17 +156,20 @@ class Cases(Check):
 
 @dataclass(frozen=True)
 class Agreement(Check):
-    """Code against a formula at finitely many points: `function(*arguments)` against the exact value.
-
-    They may differ by `tolerance` times the exact value, plus `absolute`.
-    """
+    """Code against the exact value of a formula, at finitely many points."""
 
     expression: Expr
+    """The formula."""
     function: Callable[..., Any]
+    """The code."""
     arguments: Sequence[Expr]
+    """The symbols whose values the code is called with."""
     points: Sequence[Point]
+    """Each maps symbols to values."""
     tolerance: float = 1e-12
+    """The two may differ by this share of the exact value, plus `absolute`."""
     absolute: float = 0.0
+    """The margin that does not depend on the value."""
     evidence: ClassVar[Evidence] = "exact"
 
     def _decide(self, prover: Prover) -> tuple[Verdict, str]:

@@ -16,28 +16,35 @@ from tailmiss.symbolic.symbols import Expr
 
 @dataclass(frozen=True)
 class Twin:
-    """A false variant of a claim, which the claim's own checks have to refute.
-
-    `statement` replaces the formulas of the same names. `hypotheses`, if given, replaces them all.
-    """
+    """A false variant of a claim, which the claim's own checks have to refute."""
 
     description: str
+    """What is wrong with it."""
     statement: Mapping[str, Expr] = field(default_factory=dict)
+    """Formulas that replace the claim's of the same names."""
     hypotheses: Sequence[Expr] | None = None
+    """If given, these replace all of the claim's."""
 
 
 @dataclass(frozen=True)
 class Claim:
-    """One result. `checks` builds its checks from the formulas, so that it serves the false twin too."""
+    """One result."""
 
     id: str
+    """A short name, such as T2."""
     title: str
+    """A few words."""
     _: KW_ONLY
     statement: Mapping[str, Expr]
+    """The formulas that it asserts, by name."""
     checks: Callable[[Formulas], Iterable[Check]]
+    """Builds its checks from the formulas, so that it serves the false twin too."""
     twin: Twin
+    """Its false variant."""
     hypotheses: Sequence[Expr] = ()
+    """What the statement assumes."""
     source: str = "yours"
+    """Whose result it is."""
     scope: str = ""
     """The author's words on where it applies. The scope in a report is derived from the checks."""
     setting: str = ""
@@ -49,9 +56,11 @@ class Claim:
     derived: Mapping[Expr, Expr] = field(default_factory=dict)
     """Like `notation`, for quantities that SymPy derives and the statement gives a formula for."""
     lemmas: Mapping[str, Expr] = field(default_factory=dict)
+    """Steps of the proof, by name."""
     proof: Sequence[str] = ()
     """Paragraphs, with `$...$` for symbols. The name of a lemma stands for its formula."""
     sampler: Sampler | None = None
+    """Draws groups to test the statement on."""
 
     def false_twin(self) -> Claim:
         hypotheses = self.hypotheses if self.twin.hypotheses is None else self.twin.hypotheses
@@ -89,6 +98,7 @@ class Formulas:
     """A claim's formulas with every abbreviation written out. Index by the name of a statement or lemma."""
 
     claim: Claim
+    """The claim that they belong to."""
     names_read: set[str] = field(default_factory=set, init=False, compare=False)
 
     def __getitem__(self, name: str) -> Expr:

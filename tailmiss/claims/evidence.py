@@ -13,14 +13,18 @@ Evidence = Literal["symbolic", "solver", "exact", "sampled"]
 
 @dataclass(frozen=True)
 class Outcome:
-    """The result of one check. `symbolic` and `solver` evidence is proof; `exact` and `sampled` is not."""
+    """The result of one check."""
 
     name: str
+    """The check's name."""
     verdict: Verdict
+    """`holds`, `refuted` or `undecided`."""
     evidence: Evidence
+    """`kernel`, `symbolic` and `solver` evidence is proof; `exact` and `sampled` is not."""
     detail: str
     """What was covered; or the counterexample; or why there is no decision."""
     estimate: Estimate | None = None
+    """The measurement, for a sampled check."""
 
 
 def combine(outcomes: Sequence[Outcome]) -> Verdict:

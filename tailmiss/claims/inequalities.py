@@ -14,16 +14,16 @@ from tailmiss.symbolic.symbols import Expr
 
 @dataclass(frozen=True)
 class Inequality(Proof):
-    """`goal` has a value and is true wherever `given` holds.
-
-    The checks in `using` are proved first, and the prover is then told what they state. `coordinates` maps fresh
-    symbols to expressions, for the solver to use in their place. The symbols' own assumptions play no part.
-    """
+    """`goal` has a value and is true wherever `given` holds."""
 
     goal: Expr
+    """A comparison, or `And`, `Or`, `Not` and `Implies` of comparisons."""
     given: Sequence[Expr] = ()
+    """The hypotheses."""
     using: Lemmas = ()
+    """Checks that are proved first. The prover is then told what they state."""
     coordinates: Mapping[Expr, Expr] = field(default_factory=dict)
+    """Fresh symbols, with the expressions that the solver replaces by them. Their assumptions play no part."""
     evidence: ClassVar[Evidence] = "solver"
 
     def draft(self) -> Draft:
@@ -32,11 +32,19 @@ class Inequality(Proof):
 
 @dataclass(frozen=True)
 class Induction(Proof):
-    """Like `Inequality`, by a base case and an induction step over the integer `over`.
+    """Like `Inequality`, by a base case and an induction step.
 
-    The base case is the least value that the symbol's assumptions and bounds such as `n >= 3` allow.
-    `invariants` are proved along with the goal and strengthen the step. `hints` follow from the induction
-    hypothesis, each from the ones before, and split a step that is too hard for the solver in one piece.
+    Parameters
+    ----------
+    goal, given, using, coordinates
+        As for `Inequality`.
+    over
+        The integer symbol. The base case is the least value that its assumptions and bounds such as `n >= 3` allow.
+    invariants
+        Formulas that are proved along with the goal, and strengthen the step.
+    hints
+        Formulas that follow from the induction hypothesis, each from the ones before. They split a step that is too
+        hard for the solver in one piece.
     """
 
     goal: Expr

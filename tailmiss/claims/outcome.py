@@ -17,9 +17,13 @@ class ClaimResult:
     """The checks of a claim, and those of its false twin."""
 
     claim: Claim
+    """What was checked."""
     outcomes: tuple[Outcome, ...]
+    """One for each check."""
     twin_outcomes: tuple[Outcome, ...]
+    """The twin's, up to its first refutation."""
     seconds: float
+    """The time that they took."""
     covered: tuple[coverage.Coverage, ...] = ()
     """For each statement, what the checks that hold have shown of it."""
 
@@ -66,7 +70,9 @@ class Report:
     """The results in the order asked for. Index by a claim's id."""
 
     results: tuple[ClaimResult, ...]
+    """One for each claim."""
     seed: int
+    """That of the sampled checks."""
 
     @property
     def passed(self) -> bool:

@@ -41,7 +41,7 @@ def _builtin(claim_id: str) -> Claim:
 
 
 def builtin_claims() -> tuple[Claim, ...]:
-    """The claims of the theory, T1 to E9."""
+    """The claims of the theory, which proofs/README.md lists."""
     return tuple(map(_builtin, _IDS))
 
 
@@ -67,7 +67,19 @@ def _prover(timeout: float) -> Prover:
 
 
 def prove(check: Check, *, timeout: float = TIMEOUT) -> Outcome:
-    """Run one check. A proof that outlasts `timeout` seconds is stopped, and is `undecided`."""
+    """Run one check.
+
+    Parameters
+    ----------
+    check
+        An `Identity`, `Inequality`, `Induction`, `Cases` or `Agreement`.
+    timeout
+        The seconds after which a proof is stopped, and is `undecided`.
+
+    Returns
+    -------
+    The verdict, with what was covered or the counterexample.
+    """
     with _prover(timeout) as prover:
         return check.run(prover)
 
@@ -148,10 +160,25 @@ def verify(
     timeout: float = TIMEOUT,
     progress: Progress = silent,
 ) -> Report:
-    """Check claims, given as `Claim` objects or by id; by default all the built-in ones.
+    """Check claims and their false twins.
 
-    `timeout` is the limit in seconds on each proof.
+    Parameters
+    ----------
+    claims
+        `Claim` objects or ids; by default all the built-in ones.
+    sampling
+        The parameters of the sampled checks.
+    timeout
+        The limit in seconds on each proof.
+    progress
+        A function that is called with the work done and the work in all.
 
+    Returns
+    -------
+    The report, which is true if every claim holds.
+
+    Examples
+    --------
     >>> result = verify("T2")["T2"]
     >>> result.verdict, result.evidence, result.twin_verdict
     ('holds', ('symbolic', 'exact', 'sampled'), 'refuted')

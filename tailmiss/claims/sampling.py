@@ -21,6 +21,7 @@ class Sampling:
     """The parameters of the sampled checks. All of them together have a false-alarm rate of at most 1e-6."""
 
     seed: int = 0
+    """An integer, at least 0."""
     samples: int = SAMPLES
     """Groups for each check. R3 and R4, where one group can refute, use at most 2,000."""
     points: Sequence[tuple[int, float, float]] = (

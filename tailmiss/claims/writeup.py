@@ -66,7 +66,17 @@ def _split_math(paragraph: str) -> Iterator[tuple[bool, str]]:
 
 
 def to_markdown(claim: Claim) -> str:
-    """The claim and its proof as a page that GitHub renders."""
+    """Write out a claim and its proof.
+
+    Parameters
+    ----------
+    claim
+        Any claim. It is not checked.
+
+    Returns
+    -------
+    A page that GitHub renders.
+    """
     parts = [f"# {_markdown_text(f'{claim.id}. {claim.title}')}"]
     for kind, content in _blocks(claim):
         if kind == "math":
@@ -80,7 +90,19 @@ def to_markdown(claim: Claim) -> str:
 
 
 def to_latex(claims: Iterable[Claim], verdicts: Iterable[str] | None = None) -> str:
-    """The claims and their proofs as one LaTeX document, with each claim's verdict if `verdicts` gives them."""
+    """Write out claims and their proofs.
+
+    Parameters
+    ----------
+    claims
+        Any claims. They are not checked.
+    verdicts
+        A sentence for each, to show as the verdict of its checks.
+
+    Returns
+    -------
+    One LaTeX document.
+    """
     claims = list(claims)
     parts = [_PREAMBLE]
     for claim, verdict in zip(claims, verdicts or [""] * len(claims), strict=True):

@@ -116,8 +116,8 @@ class OneSubset(Kind):
         for asked, cells in zip(self._requests, fixed, strict=True):
             pairs = curve.values(self.sizes, asked.setting.masses, asked.digits)
             columns = [quantity.values(asked) for quantity in self._further]
-            for size, pair, *further in zip(self.sizes, pairs, *columns, strict=True):
-                row = {"n": size, **cells, **probability_cells("p", *pair, asked.digits, self.format)}
+            for size, (p, complement), *further in zip(self.sizes, pairs, *columns, strict=True):
+                row = {"n": size, **cells, **probability_cells("p", p, complement, asked.digits, self.format)}
                 for quantity, value in zip(self._further, further, strict=True):
                     row[quantity.key] = cell(value, asked.digits, self.format)
                 yield row

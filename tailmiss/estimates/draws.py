@@ -6,12 +6,13 @@ The cost of each follows the number of groups, and not their sizes.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Array, Floats, Real
+from tailmiss.numeric.domain import Array, Floats, Numbers, Real, Scalar
 from tailmiss.numeric.stirling import stirling_error
 
 _MAX_ROLLOUTS = 10**10
@@ -73,11 +74,30 @@ def _checked(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> tuple[Floats, Floats, 
     return arrays["n"], arrays["c"], arrays["k"]
 
 
-def pass_at_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
-    """The unbiased estimate of the chance that k rollouts include a correct one, from c correct of n.
+@overload
+def pass_at_k(n: Scalar, c: Scalar, k: Scalar) -> float: ...
+@overload
+def pass_at_k(n: Numbers, c: Numbers, k: Numbers) -> Floats: ...
+def pass_at_k(n: Numbers, c: Numbers, k: Numbers) -> Real:
+    """The unbiased estimate of the chance that k rollouts include a correct one.
 
-    Formula: 1 - C(n-c, k)/C(n, k). Domain: integers 0 <= c <= n and 1 <= k <= n. Relative error at most 1e-12.
+    Parameters
+    ----------
+    n, c
+        The logged rollouts of a prompt, and the correct ones among them: integers with 0 <= c <= n.
+    k
+        An integer from 1 to n.
 
+    Returns
+    -------
+    1 - C(n-c, k)/C(n, k), with a relative error of at most 1e-12.
+
+    References
+    ----------
+    Chen et al., arXiv:2107.03374; claim E1.
+
+    Examples
+    --------
     >>> pass_at_k(8, 1, 8), pass_at_k(2048, 1, 1024)
     (1.0, 0.5)
     """
@@ -85,11 +105,28 @@ def pass_at_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
 
 
 @np.errstate(under="ignore")
-def pass_all_k(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> Real:
+@overload
+def pass_all_k(n: Scalar, c: Scalar, k: Scalar) -> float: ...
+@overload
+def pass_all_k(n: Numbers, c: Numbers, k: Numbers) -> Floats: ...
+def pass_all_k(n: Numbers, c: Numbers, k: Numbers) -> Real:
     """pass^k: the unbiased estimate of the chance that all of k rollouts are correct.
 
-    Formula: C(c, k)/C(n, k). Domain and accuracy as for `pass_at_k`.
+    Parameters
+    ----------
+    n, c, k
+        As for `pass_at_k`.
 
+    Returns
+    -------
+    C(c, k)/C(n, k), with a relative error of at most 1e-12.
+
+    References
+    ----------
+    Claim E1.
+
+    Examples
+    --------
     >>> round(pass_all_k(4, 3, 2), 12)
     0.5
     """

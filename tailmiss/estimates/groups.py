@@ -35,12 +35,15 @@ class Groups:
     modes: tuple[tuple[int, ...], ...] | None = None
     """How many correct rollouts each solution has, if the log says."""
     reading: dict[str, Any] = field(default_factory=dict)
+    """An account of how the log was read."""
     part: Array | None = None
     """An index into `parts`, if the log was read with `by`."""
     parts: tuple[Any, ...] = ()
+    """The values of the field `by`."""
     seed: Array | None = None
     """An index into `seeds`, if the log was read with `seed_key`."""
     seeds: tuple[Any, ...] = ()
+    """The values of the field `seed_key`."""
     mode_labels: tuple[tuple[Any, ...], ...] | None = None
     """The solutions that `modes` counts, if the log names them."""
     names: tuple[Any, ...] = ()

@@ -20,14 +20,19 @@ class NllRise:
     """The mean rise in NLL per token of the rare correct rollouts, beside that of the other correct ones."""
 
     rare: float
+    """The mean rise of the rare rollouts."""
     control: float
+    """That of the others."""
     excess: float
     """`rare` less `control`."""
     low: float
+    """The lower end of the 95% interval of `excess`."""
     high: float
-    """The ends of the 95% interval of `excess`. They are infinite unless each set has two independent units."""
+    """The upper end. Both are infinite unless each set has two independent units."""
     rare_count: int
+    """The number of rare rollouts."""
     control_count: int
+    """The number of the others."""
 
 
 def _nlls(name: str, values: ArrayLike) -> Floats:

@@ -29,7 +29,9 @@ class Schema:
     """
 
     verdict: str
+    """The field that says whether a rollout is correct."""
     prompt: Names = (ROW,)
+    """The fields that tell prompts apart."""
     shape: Shape = "rollouts"
     """What a verdict is: the score of one rollout, or a group's count or rate of correct ones."""
     in_lists: bool = False
@@ -39,28 +41,41 @@ class Schema:
     wide: Names = ()
     """Columns that together are that list."""
     combine: Combine | None = None
+    """How a list or a count that is one rollout's own becomes its score."""
     threshold: float | None = None
+    """The least score of a correct rollout; None means 0.5."""
     correct_value: str | None = None
+    """The status that counts as correct, where verdicts are words."""
     count: str | None = None
+    """The field with a prompt's number of rollouts."""
     group_size: int | None = None
+    """The rollouts in a group, where the log does not say."""
     text: Names = ()
     """The prompt's text and its answer, by which two logs can be paired."""
     group: Names = ()
+    """Fields that tell apart the groups of one prompt at one step."""
     step: Names = ()
+    """The fields with the training step."""
     by: Names = ()
+    """Fields whose values get their own results."""
     seed: Names = ()
     """Training seeds: policies that are estimated apart and then averaged."""
     rollout: Names = ()
     """Rows of one step that agree in these are one rollout."""
     turn: str | None = None
+    """The field that numbers the rows of one rollout, of which the last counts."""
     mode: str | None = None
+    """The field with a correct rollout's solution."""
     shaped: str | None = None
     """The reward that was trained on, if it says more than the verdict."""
     unscored: str | None = None
+    """The field, or `field=value`, that marks rollouts to leave out."""
     writer: str = "generic"
+    """The trainer or harness that wrote the log."""
     aliases: tuple[tuple[str, str], ...] = ()
     """What some files call a field, and its name here."""
     why: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The reason for each choice."""
 
     @property
     def least_correct(self) -> float:

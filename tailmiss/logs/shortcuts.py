@@ -59,11 +59,23 @@ def _runs(logs: Sequence[Any], options: Keywords) -> list[Groups]:
 
 @_with_keywords
 def read_log(log: Any, **options: Unpack[Keywords]) -> Groups:
-    """The groups in a log, with an account of how it was read in `.reading`.
+    """Read a log into groups. Doubts are raised as `TailmissWarning`.
 
-    `log` is a path, folder or glob, or a list of them; a data frame; a list of records; `{id: [verdicts]}`; or an
-    array of prompts by rollouts. The keywords are the log commands' flags. Doubts are raised as `TailmissWarning`.
+    Parameters
+    ----------
+    log
+        A path, folder or glob, or a list of them; a data frame; a list of records; `{id: [verdicts]}`; or an array of
+        prompts by rollouts.
+    **options
+        The flags of the log commands as keywords, which docs/logs.md lists. For example, `--reward-key acc` is
+        `reward_key="acc"`. `schema` takes a `Schema` or its file, and `jobs` the number of processes.
 
+    Returns
+    -------
+    The groups, with an account of how the log was read in `.reading`.
+
+    Examples
+    --------
     >>> groups = read_log({"a": [1, 0, 0], "b": [True, "yes", "fail"]})
     >>> groups.n.tolist(), groups.c.tolist()
     ([3, 3], [1, 2])
@@ -73,8 +85,19 @@ def read_log(log: Any, **options: Unpack[Keywords]) -> Groups:
 
 @_with_keywords
 def describe_log(log: Any, **options: Unpack[Keywords]) -> Schema:
-    """The schema by which `read_log` would read the log. Pass it back as `schema=` to read with no inference.
+    """How `read_log` would read a log.
 
+    Parameters
+    ----------
+    log, **options
+        As for `read_log`.
+
+    Returns
+    -------
+    The schema. Pass it back as `schema=` to read with no inference.
+
+    Examples
+    --------
     >>> describe_log([{"task_id": "a", "passed": True}]).prompt
     ('task_id',)
     """

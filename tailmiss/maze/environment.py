@@ -59,11 +59,14 @@ def _route(grid: Array, stride: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Mazes:
-    """Mazes of one size. `grids[i]` is true on the open squares of maze `indices[i]`."""
+    """Mazes of one size."""
 
     indices: Array
+    """Each maze's number."""
     grids: Array
+    """For each maze, an array that is true on its open squares."""
     compact: bool
+    """As in `Settings`."""
 
     @classmethod
     def training(cls, cells: int, compact: bool, indices: Iterable[int]) -> Mazes:

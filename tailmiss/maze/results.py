@@ -27,7 +27,10 @@ def as_draws(k: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """One finished maze run."""
+
     settings: Settings
+    """What was run."""
     log_mu: Floats
     """Each held-out maze's exact log chance of success (columns) at each of `steps` (rows)."""
     successes: Array
@@ -82,7 +85,17 @@ def run_folders(folder: str | PathLike[str]) -> list[Path]:
 
 
 def load_runs(folder: str | PathLike[str]) -> list[Run]:
-    """All finished runs in a folder, ordered by n, gamma and seed."""
+    """Read the finished runs in a folder.
+
+    Parameters
+    ----------
+    folder
+        The `out` of one or more sweeps.
+
+    Returns
+    -------
+    The runs, ordered by n, gamma and seed.
+    """
     if not (runs := list(map(load, run_folders(folder)))):
         raise InputError(f"{str(folder)!r} holds no finished maze runs: make some with `tailmiss maze --out`")
     return sorted(runs, key=lambda run: (run.settings.n, run.settings.gamma, run.settings.seed))

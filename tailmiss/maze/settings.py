@@ -23,28 +23,43 @@ class Settings:
     """One run. The defaults are the F-GRPO paper's; docs/maze.md says which of them it does not state."""
 
     n: int = 8
+    """The group size."""
     gamma: float = 0.0
+    """The focal exponent, at least 0."""
     seed: int = 0
+    """An integer, at least 0."""
     cells: int = 8
     """Rooms along a side. With the walls between them, 8 make a grid of 17 by 17."""
     compact: bool = False
     """A token for each room and a move to the next room, in place of a token and a move for each square of the grid."""
     width: int = 256
+    """The width of the Transformer."""
     layers: int = 4
+    """Its layers."""
     heads: int = 4
+    """Its attention heads, a divisor of `width`."""
     training_mazes: int = 1_000_000
+    """The mazes to train on."""
     held_out: int = 256
+    """The mazes to evaluate on."""
     warmup_steps: int = 1500
+    """The supervised steps before RL."""
     warmup_batch: int = 32
+    """The mazes in each of those."""
     warmup_lr: float = 5e-4
+    """Their learning rate."""
     steps: int = 20_000
+    """The steps of RL."""
     prompts: int = 256
+    """The mazes in each of those."""
     lr: float = 1e-4
+    """Their learning rate."""
     every: int = 250
     """Steps between evaluations, and between checkpoints."""
     samples: int = 256
     """Rollouts for each held-out maze, before and after RL."""
     device: str = "cpu"
+    """A device of PyTorch."""
     method: Method = "grpo"
     """The advantage rule, by its name or as a `Rule`."""
 
@@ -102,8 +117,25 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def grid(preset: str, *, n: Any = 8, gamma: Any = (0, 0.5), seeds: Any = 1, **changes: Any) -> list[Settings]:
-    """A preset's settings for each `method`, `lr`, `n`, `gamma` and seed. `seeds` is a count, or the seeds themselves.
+    """The settings of a sweep.
 
+    Parameters
+    ----------
+    preset
+        `smoke`, `cpu` or `paper`.
+    n, gamma
+        One value or a list each.
+    seeds
+        A count, or the seeds themselves.
+    **changes
+        Other fields of `Settings`, of which `method` and `lr` may be lists.
+
+    Returns
+    -------
+    The settings for each `method`, `lr`, `n`, `gamma` and seed.
+
+    Examples
+    --------
     >>> [(s.n, s.gamma, s.cells) for s in grid("cpu", n=4)]
     [(4, 0.0, 6), (4, 0.5, 6)]
     """

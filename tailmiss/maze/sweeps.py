@@ -67,10 +67,24 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> list[Run]:
-    """Train each of the settings in a folder under `out`, going on from what is there. Returns them in order.
+    """Train each of the settings, going on from what is saved.
 
-    The runs share `jobs` processes: by default one for each core, or one in all if they use a GPU.
-    With a Dask `scheduler`, the workers have to see `out` at the same path.
+    Parameters
+    ----------
+    settings
+        The runs, such as those from `grid`.
+    out
+        The folder in which each run gets its own.
+    jobs
+        The processes: by default one for each core, or one in all if the runs use a GPU.
+    scheduler
+        The address of a Dask scheduler, whose workers have to see `out` at the same path.
+    progress
+        A function that is called with the work done and the work in all.
+
+    Returns
+    -------
+    The runs, in the order of the settings.
     """
     given, folder = list(settings), Path(out).absolute()
     wanted = [replace(each, method=methods.as_stored(each.method, each.n) or "grpo") for each in given]

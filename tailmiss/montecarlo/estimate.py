@@ -24,16 +24,25 @@ class Estimate:
     """A measured value with its interval, beside the formula's prediction."""
 
     name: str
+    """What was measured."""
     estimate: float
+    """The measured value."""
     low: float
+    """The lower end of its interval."""
     high: float
+    """The upper end."""
     prediction: float
+    """The formula's value."""
     verdict: Verdict
+    """`holds`, `refuted` or `undecided`."""
     samples: int
+    """The groups drawn."""
     seed: int
+    """The seed that they were drawn with."""
     false_alarm: float
     """A bound on the chance that a correct prediction is refuted."""
     note: str = ""
+    """Why the verdict is not `holds`."""
 
 
 @dataclass(frozen=True)

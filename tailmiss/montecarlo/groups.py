@@ -43,10 +43,34 @@ def check_tail_miss(
     prediction: float | None = None,
     progress: Progress = silent,
 ) -> Estimate:
-    """Count the tail misses among sampled groups, against T2 or against your own `prediction`.
+    """Count the tail misses among sampled groups, and compare their share with `tailmiss.tail_miss`.
 
-    The verdict is `undecided` when fewer than 100 tail misses, or fewer than 100 other groups, are expected.
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tailmiss.tail_miss`, but one value each, with n up to 10^9.
+    samples
+        The groups to draw, from 2 to 10^9.
+    seed
+        An integer, at least 0.
+    false_alarm
+        The greatest chance of refuting a right prediction; between 0 and 1.
+    prediction
+        Your own value to test, in place of the formula's.
+    progress
+        A function that is called with the work done and the work in all.
 
+    Returns
+    -------
+    The estimate. Its verdict is `undecided` when fewer than 100 tail misses, or fewer than 100 other groups, are
+    expected.
+
+    References
+    ----------
+    Claim T2.
+
+    Examples
+    --------
     >>> check_tail_miss(8, 0.5, 0.05).verdict, check_tail_miss(8, 1e-9, 1e-10).verdict
     ('holds', 'undecided')
     """
@@ -68,8 +92,23 @@ def check_active_probability(
     prediction: float | None = None,
     progress: Progress = silent,
 ) -> Estimate:
-    """Count the active groups among sampled ones, against T1. Otherwise as `check_tail_miss`.
+    """Count the active groups among sampled ones, and compare their share with `tailmiss.active_probability`.
 
+    Parameters
+    ----------
+    n, mu, samples, seed, false_alarm, prediction, progress
+        As for `check_tail_miss`.
+
+    Returns
+    -------
+    The estimate, with its verdict.
+
+    References
+    ----------
+    Claim T1.
+
+    Examples
+    --------
     >>> check_active_probability(4, 0.3).verdict
     'holds'
     """

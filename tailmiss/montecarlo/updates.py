@@ -125,13 +125,33 @@ def check_mass_shift(
     predict: Callable[..., Any] = mass_shift,
     progress: Progress = silent,
 ) -> dict[str, Estimate]:
-    """Each group's real change of mass against R3 (`delta_correct`) and R4 (`delta_unsampled_correct`).
+    """Compare each group's real change of mass with `tailmiss.mass_shift`.
 
-    Every group takes a step at three learning rates, a factor of 10 apart. One residual above Taylor's
-    bound on the remainder refutes the formula, so there are no false alarms. The estimate is the power of
-    lr at which the residuals fall, its interval spans the pairs of rates, and the prediction is 2 (a
-    symmetric policy can give 3). `predict` takes the arguments of `tailmiss.mass_shift`, for many groups.
+    Every group takes a step at three learning rates, a factor of 10 apart. One residual above Taylor's bound on the
+    remainder refutes the formula, so there are no false alarms.
 
+    Parameters
+    ----------
+    p, correct, r_correct, r_wrong
+        As for `tailmiss.mass_shift`.
+    n
+        The group size, from 1 to 2^22.
+    samples, seed, progress
+        As for `check_tail_miss`.
+    predict
+        Your own formula to test. It takes the arguments of `tailmiss.mass_shift`, for many groups.
+
+    Returns
+    -------
+    Estimates for `delta_correct` and `delta_unsampled_correct`. Each is the power of lr at which the residuals fall,
+    and its interval spans the pairs of rates. The prediction is 2, though a symmetric policy can give 3.
+
+    References
+    ----------
+    Claims R3 and R4.
+
+    Examples
+    --------
     >>> result = check_mass_shift([0.5, 0.2, 0.3], [True, True, False], 2)["delta_unsampled_correct"]
     >>> result.verdict, round(result.estimate, 1)
     ('holds', 2.0)
@@ -174,13 +194,30 @@ def check_expected_mass_shift(
     predict: Callable[..., Any] = expected_mass_shift,
     progress: Progress = silent,
 ) -> dict[str, Estimate]:
-    """The mean real change per unit of lr against R7: `direct_drift`, `coupling` and `delta_correct`.
+    """Compare the mean real change per unit of lr with `tailmiss.expected_mass_shift`.
 
-    The measured drift is the change with the normaliser held fixed, and the coupling is the rest. Each
-    interval is the empirical Bernstein bound plus a bound on the step's second-order bias, and has its own
-    `false_alarm`. A verdict is `undecided` unless the interval's radius is below half the prediction.
-    `predict` takes the arguments of `tailmiss.expected_mass_shift`.
+    The measured drift is the change with the normaliser held fixed, and the coupling is the rest.
 
+    Parameters
+    ----------
+    p, correct, n, r_correct, r_wrong
+        As for `check_mass_shift`.
+    samples, seed, false_alarm, progress
+        As for `check_tail_miss`. Each interval has its own `false_alarm`.
+    predict
+        Your own formula to test. It takes the arguments of `tailmiss.expected_mass_shift`.
+
+    Returns
+    -------
+    Estimates for `direct_drift`, `coupling` and `delta_correct`. Each interval is the empirical Bernstein bound plus a
+    bound on the step's second-order bias. A verdict is `undecided` unless that radius is below half the prediction.
+
+    References
+    ----------
+    Claim R7.
+
+    Examples
+    --------
     >>> check_expected_mass_shift([0.5, 0.2, 0.3], [True, True, False], 2)["direct_drift"].verdict
     'holds'
     """

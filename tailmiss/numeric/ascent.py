@@ -68,12 +68,28 @@ def _log_mass(logits: Floats, counts: Floats) -> float:
 
 @np.errstate(divide="ignore", under="ignore")
 def ascent_path(p: ArrayLike, correct: ArrayLike, q_pos: float, *, counts: ArrayLike | None = None) -> Floats:
-    """Each action's probability when small steps of plain ascent have raised the correct mass to `q_pos` (D2).
+    """Each action's probability once small steps of plain ascent have raised the correct mass to `q_pos`.
 
-    Formula: proportional to p/(1 - u p) if correct and to p/(1 + v p) if wrong, where the logarithms of those
-    divisors sum to 0. The group size, gamma and the rule set only the speed. With `counts`, entry k stands for
-    `counts[k]` equal actions. Domain: the starting correct mass <= q_pos < 1. Relative error at most 1e-9.
+    The group size, gamma and the rule set only the speed along this path.
 
+    Parameters
+    ----------
+    p, correct, counts
+        The starting policy, as for `expected_mass_shift`.
+    q_pos
+        The correct mass to reach: at least that at the start, and below 1.
+
+    Returns
+    -------
+    Probabilities proportional to p/(1 - u p) for a correct action and to p/(1 + v p) for a wrong one, where the
+    logarithms of those divisors sum to 0. The relative error is at most 1e-9.
+
+    References
+    ----------
+    d'Aliberti et al., arXiv:2610.11064; the closed form is ours. Claim D2.
+
+    Examples
+    --------
     >>> ascent_path([0.1, 0.02, 0.035], [1, 1, 0], 0.9, counts=[1, 10, 20]).round(6).tolist()
     [0.852144, 0.004786, 0.005]
     """

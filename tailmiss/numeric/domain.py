@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections.abc import Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,10 @@ from tailmiss.errors import DomainError
 
 Floats = NDArray[np.float64]
 Array = NDArray[Any]
-Real = Any
-"""A Python scalar for scalar arguments and an array otherwise, which a type checker cannot tell apart."""
+Real = float | Floats
+"""A float for scalar arguments, and an array otherwise."""
+Scalar = float | Fraction | Decimal | np.integer[Any] | np.floating[Any]
+Numbers = ArrayLike | Scalar | Sequence[Scalar]
 
 N_RANGE = "an integer n >= 1"
 MU_RANGE = "0 <= mu <= 1"
@@ -212,6 +216,6 @@ def as_float_masses(mu: object, tau: object) -> tuple[Floats, Floats]:
     return mus, taus
 
 
-def unwrap(result: Array) -> Real:
+def unwrap(result: Array) -> Any:
     """A Python scalar for a result without dimensions, else the array."""
     return result.item() if result.ndim == 0 else result

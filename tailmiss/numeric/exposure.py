@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Floats, Real
+from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
 from tailmiss.numeric.policy import Flags, Policy, Update
 
 
@@ -17,7 +17,9 @@ class SampledMass(NamedTuple):
     """The mean mass of the distinct correct and incorrect actions in a group."""
 
     correct: Real
+    """P_pos, for the correct actions."""
     incorrect: Real
+    """P_neg, for the wrong ones."""
 
 
 def _seen(policy: Policy, side: Flags, draws: Floats) -> Real:
@@ -31,12 +33,26 @@ def _seen(policy: Policy, side: Flags, draws: Floats) -> Real:
 def expected_sampled_mass(
     p: ArrayLike, correct: ArrayLike, n: ArrayLike, k: ArrayLike, *, counts: ArrayLike | None = None
 ) -> SampledMass:
-    """The mean of P_pos and P_neg over groups of size n with exactly k correct rollouts (H1).
+    """The mean mass of the distinct actions in a group that has exactly k correct rollouts.
 
-    Formula: the sum over correct i of p_i (1 - (1 - p_i/mu)^k), and likewise with 1 - mu and n - k
-    (F-GRPO paper, Lemma H.1). Domain: 0 < mu < 1 and integers 0 <= k <= n, which broadcast.
-    `counts` is as for `expected_mass_shift`. Relative error at most 1e-12.
+    Parameters
+    ----------
+    p, correct, counts
+        The policy, as for `expected_mass_shift`. Its correct mass mu is above 0 and below 1.
+    n, k
+        The group size and the correct count: integers with 0 <= k <= n.
 
+    Returns
+    -------
+    The sum over correct actions of p (1 - (1 - p/mu)^k), and the same over wrong ones with 1 - mu and n - k. The
+    relative error is at most 1e-12.
+
+    References
+    ----------
+    F-GRPO paper, Lemma H.1; claim H1.
+
+    Examples
+    --------
     >>> [round(mass, 12) for mass in expected_sampled_mass([0.25, 0.25, 0.5], [1, 1, 0], n=3, k=2)]
     [0.375, 0.5]
     """
@@ -54,21 +70,60 @@ def expected_sampled_mass(
     )
 
 
+@overload
 def expected_baseline(
     p: ArrayLike,
     correct: ArrayLike,
-    n: ArrayLike,
-    k: ArrayLike,
+    n: Scalar,
+    k: Scalar,
+    *,
+    r_correct: float = ...,
+    r_wrong: float = ...,
+    counts: ArrayLike | None = ...,
+) -> float: ...
+@overload
+def expected_baseline(
+    p: ArrayLike,
+    correct: ArrayLike,
+    n: Numbers,
+    k: Numbers,
+    *,
+    r_correct: float = ...,
+    r_wrong: float = ...,
+    counts: ArrayLike | None = ...,
+) -> Floats: ...
+def expected_baseline(
+    p: ArrayLike,
+    correct: ArrayLike,
+    n: Numbers,
+    k: Numbers,
     *,
     r_correct: float = 1,
     r_wrong: float = -1,
     counts: ArrayLike | None = None,
 ) -> Real:
-    """The mean of S_R = r_correct P_pos + r_wrong P_neg given k correct rollouts of n (H2).
+    """The mean of the baseline S_R over groups with exactly k correct rollouts.
 
-    It does not fall as k grows if r_correct >= 0 >= r_wrong. The F-GRPO paper's Corollary H.2 assumes less,
-    and the example below contradicts it. Domain and accuracy of each term as for `expected_sampled_mass`.
+    It does not fall as k grows if r_correct >= 0 >= r_wrong. The paper assumes less, and the example below contradicts
+    it.
 
+    Parameters
+    ----------
+    p, correct, n, k, counts
+        As for `expected_sampled_mass`.
+    r_correct, r_wrong
+        The rewards of a correct and a wrong action.
+
+    Returns
+    -------
+    r_correct and r_wrong times the two parts of `expected_sampled_mass`, added up.
+
+    References
+    ----------
+    F-GRPO paper, Corollary H.2, with a hypothesis corrected by us; claim H2.
+
+    Examples
+    --------
     >>> expected_baseline([0.9, 0.1], [1, 0], 2, [0, 1], r_correct=-1, r_wrong=-2).round(12).tolist()
     [-0.2, -1.1]
     """

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import InitVar, dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.errors import LimitError
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Floats, Real
+from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
 from tailmiss.numeric.policy import Policy, Update
 
 _MAX_TERMS = 2 * 10**9
@@ -24,6 +24,13 @@ class ExpectedMassShift:
     """The mean of each field of `MassShift`.
 
     The coupling's three parts are sums over triples of classes, so they are computed when first read.
+
+    Parameters
+    ----------
+    direct_drift, coupling, delta_unsampled_correct, delta_correct
+        The means of those fields of `MassShift`.
+    sampled_correct_gain, sampled_incorrect_loss, unsampled_baseline
+        The means of the coupling's parts.
     """
 
     direct_drift: Real
@@ -138,12 +145,30 @@ def expected_mass_shift(
     lr: float = 1.0,
     counts: ArrayLike | None = None,
 ) -> ExpectedMassShift:
-    """The exact mean of `mass_shift` over all groups of size n (R7).
+    """The exact mean of `mass_shift` over all groups of size n.
 
-    Actions with equal probability and verdict are summed as one class, so the cost follows the number of
-    distinct values in `p`. With `counts`, entry k stands for `counts[k]` actions that each have probability
-    `p[k]`. An array of sizes gives arrays. Each field is accurate to 1e-12 of the sum of its terms' sizes.
+    Actions with equal probability and verdict are summed as one class, so the time follows the number of distinct
+    values in `p`.
 
+    Parameters
+    ----------
+    p, correct, r_correct, r_wrong, lr
+        As for `mass_shift`.
+    n
+        The group size, an integer n >= 1. An array of sizes gives arrays.
+    counts
+        Integers of at least 1. With them, entry k stands for `counts[k]` actions that each have the probability `p[k]`.
+
+    Returns
+    -------
+    The mean of each field, accurate to 1e-12 of the sum of its terms' sizes.
+
+    References
+    ----------
+    Ours; claim R7.
+
+    Examples
+    --------
     >>> mean = expected_mass_shift([0.5, 0.25, 0.25], [True, True, False], 2)
     >>> round(mean.delta_correct, 9), round(mean.delta_unsampled_correct, 9)
     (0.03125, -0.010498047)
@@ -155,12 +180,28 @@ def expected_mass_shift(
     return ExpectedMassShift(drift, coupling, unsampled, total, problem.parts)
 
 
-def expected_unsampled_square_mass(p: ArrayLike, n: ArrayLike, *, counts: ArrayLike | None = None) -> Real:
-    """The mean of U2, the sum of p_i^2 over the actions that n draws leave out (R6).
+@overload
+def expected_unsampled_square_mass(p: ArrayLike, n: Scalar, *, counts: ArrayLike | None = ...) -> float: ...
+@overload
+def expected_unsampled_square_mass(p: ArrayLike, n: Numbers, *, counts: ArrayLike | None = ...) -> Floats: ...
+def expected_unsampled_square_mass(p: ArrayLike, n: Numbers, *, counts: ArrayLike | None = None) -> Real:
+    """The mean of U2, which sums the squared probabilities of the actions that n draws leave out.
 
-    Formula: the sum of p_i^2 (1-p_i)^n (BroRL). Arguments as for `expected_mass_shift`.
-    Relative error at most 1e-12, underflow aside.
+    Parameters
+    ----------
+    p, n, counts
+        As for `expected_mass_shift`.
 
+    Returns
+    -------
+    The sum of p^2 (1-p)^n. The relative error is at most 1e-12, unless the result underflows.
+
+    References
+    ----------
+    BroRL; claim R6.
+
+    Examples
+    --------
     >>> round(expected_unsampled_square_mass([0.5, 0.5], 3), 12)
     0.0625
     """

@@ -6,13 +6,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Floats, Real
+from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
 from tailmiss.numeric.elementwise import in_blocks
 from tailmiss.numeric.probability import miss_kernel
 from tailmiss.numeric.stirling import stirling_error
@@ -123,9 +124,9 @@ def _any_missed(modes: _Modes, n: Floats, mu: Floats) -> Floats:
 
 def _evaluate(
     kernel: Callable[[_Modes, Floats, Floats], Floats],
-    n: ArrayLike,
-    mu: ArrayLike,
-    tau: ArrayLike,
+    n: Numbers,
+    mu: Numbers,
+    tau: Numbers,
     counts: ArrayLike | None,
 ) -> Real:
     sizes = domain.as_group_sizes(n)
@@ -141,7 +142,11 @@ def _evaluate(
     return domain.unwrap(in_blocks(partial(kernel, modes), sizes, mus))
 
 
-def expected_modes_missed(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, *, counts: ArrayLike | None = None) -> Real:
+@overload
+def expected_modes_missed(n: Scalar, mu: Scalar, tau: Numbers, *, counts: ArrayLike | None = ...) -> float: ...
+@overload
+def expected_modes_missed(n: Numbers, mu: Numbers, tau: Numbers, *, counts: ArrayLike | None = ...) -> Floats: ...
+def expected_modes_missed(n: Numbers, mu: Numbers, tau: Numbers, *, counts: ArrayLike | None = None) -> Real:
     """The mean number of modes that a group misses. An inactive group counts as 0.
 
     Modes are disjoint sets of correct rollouts, such as the different solutions of a problem.
@@ -173,7 +178,11 @@ def expected_modes_missed(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, *, counts
     return _evaluate(_mean_missed, n, mu, tau, counts)
 
 
-def tail_miss_any(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, *, counts: ArrayLike | None = None) -> Real:
+@overload
+def tail_miss_any(n: Scalar, mu: Scalar, tau: Numbers, *, counts: ArrayLike | None = ...) -> float: ...
+@overload
+def tail_miss_any(n: Numbers, mu: Numbers, tau: Numbers, *, counts: ArrayLike | None = ...) -> Floats: ...
+def tail_miss_any(n: Numbers, mu: Numbers, tau: Numbers, *, counts: ArrayLike | None = None) -> Real:
     """The chance that a group is active and misses at least one of several modes.
 
     The time follows the number of distinct masses, and does not grow with `n` or `counts`.

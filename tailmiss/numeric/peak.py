@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import overload
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Array, Floats, Real
+from tailmiss.numeric.domain import Array, Floats, Numbers, Real, Scalar
 from tailmiss.numeric.elementwise import in_blocks, one_by_one
 
 _MARGIN = 2.0**-47
@@ -41,15 +43,32 @@ def _masses(mu: ArrayLike, tau: ArrayLike) -> tuple[Array, Array]:
     return domain.as_numbers("mu", mu, domain.MU_RANGE), domain.as_numbers("tau", tau, domain.TAU_RANGE)
 
 
-def peak_group_size(mu: ArrayLike, tau: ArrayLike) -> Real:
-    """The smallest group size at which `tail_miss` is largest, exactly (T5, T6).
+@overload
+def peak_group_size(mu: Scalar, tau: Scalar) -> int: ...
+@overload
+def peak_group_size(mu: Numbers, tau: Numbers) -> Array: ...
+def peak_group_size(mu: Numbers, tau: Numbers) -> int | Array:
+    """The smallest group size at which `tail_miss` is largest, exactly.
 
-    With s, l the smaller and larger of mu - tau and 1 - mu, it is the ceiling of
-    log1p(s/tau) / log1p(s/l), or one more. Domain: 0 < tau <= mu <= 1. Where the curve is 0 throughout
-    (tau = mu or mu = 1) the peak is 1, at tau = 0 too.
+    With s and l the smaller and the larger of mu - tau and 1 - mu, it is the ceiling of log1p(s/tau) / log1p(s/l), or
+    one more.
 
-    Scalars give an `int`. Arrays give int64, or an object array of `int` if a peak exceeds int64.
+    Parameters
+    ----------
+    mu, tau
+        The correct and the rare mass: 0 < tau <= mu <= 1. Where the curve is 0 throughout (tau = mu or mu = 1) the peak
+        is 1, and tau may be 0.
 
+    Returns
+    -------
+    An `int` for scalars. Arrays give int64, or an object array of `int` if a peak exceeds int64.
+
+    References
+    ----------
+    Ours; claims T5 and T6.
+
+    Examples
+    --------
     >>> peak_group_size(0.5, [0.05, 0.005]).tolist()
     [5, 8]
     >>> peak_group_size(0.4375, 0.15625)  # an exact tie between 3 and 4
@@ -76,13 +95,32 @@ def peak_group_size(mu: ArrayLike, tau: ArrayLike) -> Real:
     return domain.unwrap(peaks)
 
 
-def risk_zone(mu: ArrayLike, tau: ArrayLike, risk: ArrayLike) -> Real:
-    """The first and last group size at which `tail_miss` exceeds `risk`, exactly, or None.
+@overload
+def risk_zone(mu: Scalar, tau: Scalar, risk: Scalar) -> tuple[int, int] | None: ...
+@overload
+def risk_zone(mu: Numbers, tau: Numbers, risk: Numbers) -> Array: ...
+def risk_zone(mu: Numbers, tau: Numbers, risk: Numbers) -> tuple[int, int] | Array | None:
+    """The first and the last group size at which `tail_miss` exceeds `risk`, exactly.
 
-    The curve is unimodal (T5), so every size between the two exceeds it too. Domain: that of
-    `peak_group_size`, and 0 < risk < 1. Floats count as their binary values. Arrays give an object array
-    of pairs and None.
+    The curve has one peak, so every size between the two exceeds it too.
 
+    Parameters
+    ----------
+    mu, tau
+        As for `peak_group_size`. Floats count as their binary values.
+    risk
+        The probability to exceed: 0 < risk < 1.
+
+    Returns
+    -------
+    The two sizes, or None if there are none. Arrays give an object array of those.
+
+    References
+    ----------
+    Ours; claim T5.
+
+    Examples
+    --------
     >>> risk_zone(0.5, 0.05, 0.5)
     (3, 13)
     >>> risk_zone(0.5, 0.05, 0.9) is None
@@ -95,12 +133,30 @@ def risk_zone(mu: ArrayLike, tau: ArrayLike, risk: ArrayLike) -> Real:
     return domain.unwrap(one_by_one(precise.risk_zone, mu=mus, tau=taus, risk=risks))
 
 
-def asymptotic_peak(mu: ArrayLike, tau: ArrayLike) -> Real:
-    """The peak's asymptote as tau tends to 0 at fixed mu (T7): log(k/tau)/k with k = -log max(mu, 1-mu).
+@overload
+def asymptotic_peak(mu: Scalar, tau: Scalar) -> float: ...
+@overload
+def asymptotic_peak(mu: Numbers, tau: Numbers) -> Floats: ...
+def asymptotic_peak(mu: Numbers, tau: Numbers) -> Real:
+    """An approximation to `peak_group_size` for a tau that tends to 0 at a fixed mu.
 
-    Domain: 0 < tau < mu < 1. This is an approximation, and not a uniform one: it is 10% low at mu = 1e-6,
-    tau = 1e-7. The formula itself has an absolute error below 1e-12 (|result| + 1/k).
+    It is poor for a small mu: at mu = 1e-6 and tau = 1e-7 it is 10% low.
 
+    Parameters
+    ----------
+    mu, tau
+        The correct and the rare mass: 0 < tau < mu < 1.
+
+    Returns
+    -------
+    log(k/tau)/k, where k = -log max(mu, 1-mu). This formula has an absolute error below 1e-12 (|result| + 1/k).
+
+    References
+    ----------
+    Ours; claim T7.
+
+    Examples
+    --------
     >>> round(asymptotic_peak(0.5, 1e-9), 2), peak_group_size(0.5, 1e-9)
     (29.37, 30)
     """

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Floats, Real
+from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
 from tailmiss.numeric.elementwise import one_by_one
 from tailmiss.numeric.probability import log_mixed
 from tailmiss.numeric.stirling import stirling_error
@@ -89,7 +90,11 @@ def _shape(name: str, value: ArrayLike) -> Floats:
     return values
 
 
-def population_tail_miss(n: ArrayLike, a: ArrayLike, b: ArrayLike, rho: ArrayLike) -> Real:
+@overload
+def population_tail_miss(n: Scalar, a: Scalar, b: Scalar, rho: Scalar) -> float: ...
+@overload
+def population_tail_miss(n: Numbers, a: Numbers, b: Numbers, rho: Numbers) -> Floats: ...
+def population_tail_miss(n: Numbers, a: Numbers, b: Numbers, rho: Numbers) -> Real:
     """The mean tail miss over prompts, when mu follows Beta(a, b) and the rare subset is a share rho of it.
 
     Unlike the curve of one prompt, a mean over prompts can have several peaks.

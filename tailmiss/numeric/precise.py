@@ -22,8 +22,25 @@ def _export(value: Mpf, bits: int) -> Mpf:
 
 
 def tail_miss(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
-    """The tail-miss probability T2, with a relative error below 10^-digits.
+    """The tail-miss probability.
 
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tailmiss.tail_miss`, but one exact value each.
+    digits
+        The correct digits wanted, at least 1.
+
+    Returns
+    -------
+    An `mpf` with a relative error below 10^-digits.
+
+    References
+    ----------
+    Claim T2.
+
+    Examples
+    --------
     >>> mpmath.nstr(tail_miss(8, "2e-100000", "1e-100000"), 20)
     '8.0e-100000'
     """
@@ -32,8 +49,25 @@ def tail_miss(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
 
 
 def log_tail_miss(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
-    """The natural log of T2, with a relative error below 10^-digits; -inf where T2 is 0.
+    """The natural log of the tail-miss probability, or -inf where that is 0.
 
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tailmiss.log_tail_miss`, but one exact value each.
+    digits
+        The correct digits wanted, at least 1.
+
+    Returns
+    -------
+    An `mpf` with a relative error below 10^-digits.
+
+    References
+    ----------
+    Claim T2.
+
+    Examples
+    --------
     >>> mpmath.nstr(log_tail_miss(10**6, "0.5", "1e-400"), 20)
     '-1.0e-394'
     """
@@ -42,8 +76,25 @@ def log_tail_miss(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
 
 
 def tail_miss_complement(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
-    """One minus T2, with a relative error below 10^-digits, for when T2 itself rounds to 1.
+    """One minus the tail-miss probability, for when that rounds to 1.
 
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tailmiss.tail_miss_complement`, but one exact value each.
+    digits
+        The correct digits wanted, at least 1.
+
+    Returns
+    -------
+    An `mpf` with a relative error below 10^-digits.
+
+    References
+    ----------
+    Claim T2.
+
+    Examples
+    --------
     >>> mpmath.nstr(tail_miss_complement(1329, "0.5", "1e-400"), 6)
     '1.33071e-397'
     """
@@ -52,8 +103,25 @@ def tail_miss_complement(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -
 
 
 def active_probability(n: Exact, mu: Exact, *, digits: int = 50) -> Mpf:
-    """The chance of an active group, T1, with a relative error below 10^-digits.
+    """The chance of an active group.
 
+    Parameters
+    ----------
+    n, mu
+        As for `tailmiss.active_probability`, but one exact value each.
+    digits
+        The correct digits wanted, at least 1.
+
+    Returns
+    -------
+    An `mpf` with a relative error below 10^-digits.
+
+    References
+    ----------
+    Claim T1.
+
+    Examples
+    --------
     >>> mpmath.nstr(active_probability(3, "1/3"), 20)
     '0.66666666666666666667'
     """
@@ -61,8 +129,25 @@ def active_probability(n: Exact, mu: Exact, *, digits: int = 50) -> Mpf:
 
 
 def tail_miss_given_active(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
-    """T2 over T1 (T8), with a relative error below 10^-digits; NaN where no group can be active.
+    """The share of active groups that miss the rare subset, or NaN where no group can be active.
 
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tailmiss.tail_miss_given_active`, but one exact value each.
+    digits
+        The correct digits wanted, at least 1.
+
+    Returns
+    -------
+    An `mpf` with a relative error below 10^-digits.
+
+    References
+    ----------
+    Claim T8.
+
+    Examples
+    --------
     >>> mpmath.nstr(tail_miss_given_active(2, "4e-500", "1e-500"), 20)
     '0.75'
     """
@@ -73,10 +158,23 @@ def tail_miss_given_active(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50)
 
 
 def peak_group_size(mu: Exact, tau: Exact) -> int:
-    """The smallest group size at which T2 is largest, exactly (T5, T6).
+    """The smallest group size at which the tail-miss probability is largest.
 
-    It is 1 where T2 is 0 for every n (tau = mu or mu = 1). Otherwise tau has to be positive.
+    Parameters
+    ----------
+    mu, tau
+        As for `tailmiss.peak_group_size`, but one exact value each.
 
+    Returns
+    -------
+    The exact size.
+
+    References
+    ----------
+    Claims T5 and T6.
+
+    Examples
+    --------
     >>> peak_group_size("0.9", "1e-100000")
     2185413
     >>> peak_group_size("0.7", "1/3")  # an exact tie between 2 and 3
@@ -86,8 +184,23 @@ def peak_group_size(mu: Exact, tau: Exact) -> int:
 
 
 def risk_zone(mu: Exact, tau: Exact, risk: Exact) -> tuple[int, int] | None:
-    """The first and last group size with T2 > risk, exactly, or None if there is none. Needs 0 < risk < 1.
+    """The first and the last group size at which the tail-miss probability exceeds `risk`.
 
+    Parameters
+    ----------
+    mu, tau, risk
+        As for `tailmiss.risk_zone`, but one exact value each.
+
+    Returns
+    -------
+    The exact sizes, or None if there are none.
+
+    References
+    ----------
+    Claim T5.
+
+    Examples
+    --------
     >>> risk_zone("0.5", "0.05", "0.45")  # T2 equals 0.45 at n = 2, so 2 is outside
     (3, 15)
     """

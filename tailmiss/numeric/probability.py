@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Array, Floats, Real
+from tailmiss.numeric.domain import Array, Floats, Numbers, Real, Scalar
 from tailmiss.numeric.elementwise import in_blocks, one_by_one
 
 _RANGES = {"n": domain.N_RANGE, "mu": domain.MU_RANGE, "tau": domain.TAU_RANGE}
@@ -89,25 +89,61 @@ def _evaluate(kernel: Callable[..., Floats], precise_name: str, **arguments: obj
     return domain.unwrap(in_blocks(kernel, *arrays.values()))
 
 
-def active_probability(n: ArrayLike, mu: ArrayLike) -> Real:
-    """The chance that a group of n rollouts holds both a correct and an incorrect one (T1).
+@overload
+def active_probability(n: Scalar, mu: Scalar) -> float: ...
+@overload
+def active_probability(n: Numbers, mu: Numbers) -> Floats: ...
+def active_probability(n: Numbers, mu: Numbers) -> Real:
+    """The chance that a group is active: that it holds both a correct and a wrong rollout.
 
-    Formula: 1 - mu^n - (1-mu)^n (F-GRPO paper). Domain: integer n >= 1 and 0 <= mu <= 1.
-    Relative error at most 1e-12, underflow aside.
+    Parameters
+    ----------
+    n, mu
+        As for `tail_miss`.
 
+    Returns
+    -------
+    1 - mu^n - (1-mu)^n. The relative error is at most 1e-12, unless the result underflows.
+
+    References
+    ----------
+    F-GRPO paper; claim T1.
+
+    Examples
+    --------
     >>> active_probability(8, 1e-18)
     8e-18
     """
     return _evaluate(_active, "active_probability", n=n, mu=mu)
 
 
-def tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
-    """The chance that a group is active and has no rollout in a rare correct subset of mass tau (T2).
+@overload
+def tail_miss(n: Scalar, mu: Scalar, tau: Scalar) -> float: ...
+@overload
+def tail_miss(n: Numbers, mu: Numbers, tau: Numbers) -> Floats: ...
+def tail_miss(n: Numbers, mu: Numbers, tau: Numbers) -> Real:
+    """The chance that a group is active and has no rollout in a rare correct subset.
 
-    Formula: (1-tau)^n - (mu-tau)^n - (1-mu)^n (F-GRPO paper, Lemma 3.1). It is not divided by the
-    chance of an active group. Domain: integer n >= 1 and 0 <= tau <= mu <= 1.
-    Relative error at most 1e-12, underflow aside.
+    Parameters
+    ----------
+    n
+        The group size, an integer n >= 1.
+    mu
+        The correct mass, which is the chance that a rollout is correct: 0 <= mu <= 1.
+    tau
+        The mass of the rare correct subset: 0 <= tau <= mu.
 
+    Returns
+    -------
+    (1-tau)^n - (mu-tau)^n - (1-mu)^n. It is not divided by the chance of an active group. The relative error is at most
+    1e-12, unless the result underflows.
+
+    References
+    ----------
+    F-GRPO paper, Lemma 3.1; claim T2.
+
+    Examples
+    --------
     >>> tail_miss([1, 2, 8], 0.5, 0.25).round(6).tolist()
     [0.0, 0.25, 0.096191]
     >>> tail_miss(8, 1e-18, 5e-19)
@@ -116,33 +152,86 @@ def tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
     return _evaluate(miss_kernel, "tail_miss", n=n, mu=mu, tau=tau)
 
 
-def log_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
-    """The natural log of `tail_miss`, finite where that underflows and -inf where it is exactly 0.
+@overload
+def log_tail_miss(n: Scalar, mu: Scalar, tau: Scalar) -> float: ...
+@overload
+def log_tail_miss(n: Numbers, mu: Numbers, tau: Numbers) -> Floats: ...
+def log_tail_miss(n: Numbers, mu: Numbers, tau: Numbers) -> Real:
+    """The natural log of `tail_miss`, which stays finite where that underflows.
 
-    Domain as for `tail_miss`. Relative error at most 1e-12, also next to 0, so `-expm1` of it gives
-    1 - P to the same accuracy.
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tail_miss`.
 
+    Returns
+    -------
+    The logarithm, or -inf where `tail_miss` is exactly 0. The relative error is at most 1e-12, also next to 0.
+
+    References
+    ----------
+    F-GRPO paper, Lemma 3.1; claim T2.
+
+    Examples
+    --------
     >>> round(log_tail_miss(100_000, 0.5, 0.25), 3)
     -28768.207
     """
     return _evaluate(_log_tail_miss, "log_tail_miss", n=n, mu=mu, tau=tau)
 
 
-def tail_miss_complement(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
+@overload
+def tail_miss_complement(n: Scalar, mu: Scalar, tau: Scalar) -> float: ...
+@overload
+def tail_miss_complement(n: Numbers, mu: Numbers, tau: Numbers) -> Floats: ...
+def tail_miss_complement(n: Numbers, mu: Numbers, tau: Numbers) -> Real:
     """One minus `tail_miss`, with all its digits where that rounds to 1.
 
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tail_miss`.
+
+    Returns
+    -------
+    The chance that a group is inactive or holds a rare rollout. The relative error is at most 1e-12, unless the result
+    underflows.
+
+    References
+    ----------
+    F-GRPO paper, Lemma 3.1; claim T2.
+
+    Examples
+    --------
     >>> f"{tail_miss_complement(100, 0.5, 1e-30):.6g}"
     '1.01578e-28'
     """
     return _evaluate(_complement, "tail_miss_complement", n=n, mu=mu, tau=tau)
 
 
-def tail_miss_given_active(n: ArrayLike, mu: ArrayLike, tau: ArrayLike) -> Real:
-    """The share of active groups that miss the rare subset (T8): `tail_miss` over `active_probability`.
+@overload
+def tail_miss_given_active(n: Scalar, mu: Scalar, tau: Scalar) -> float: ...
+@overload
+def tail_miss_given_active(n: Numbers, mu: Numbers, tau: Numbers) -> Floats: ...
+def tail_miss_given_active(n: Numbers, mu: Numbers, tau: Numbers) -> Real:
+    """The share of active groups that miss the rare subset. It is 1 - tau/mu at n = 2, and falls from there.
 
-    It is 1 - tau/mu at n = 2 and falls from there. Domain as for `tail_miss`; NaN where no group can be
-    active (n = 1, mu = 0 or mu = 1). Relative error at most 1e-12, underflow aside.
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tail_miss`.
 
+    Returns
+    -------
+    `tail_miss` over `active_probability`, or NaN where no group can be active (n = 1, mu = 0 or mu = 1). The relative
+    error is at most 1e-12, unless the result underflows.
+
+    References
+    ----------
+    Ours; claim T8.
+
+    Examples
+    --------
     >>> round(tail_miss_given_active(2, 0.5, 0.05), 12)
     0.9
     """

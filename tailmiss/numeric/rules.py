@@ -18,10 +18,18 @@ Side = Callable[[Any, Any], Any]
 
 @dataclass(frozen=True)
 class Rule:
-    """The advantages `correct(x, n)` and `wrong(x, n)` of a rollout, when x of its group's n are correct.
+    """Your own advantage rule on the verdicts.
 
-    Both functions get float64 NumPy arrays. `correct` is asked only where x >= 1, and `wrong` only where x < n.
+    Parameters
+    ----------
+    name
+        What outputs and saved runs call it.
+    correct, wrong
+        Functions of x and n that give the advantage of a correct and of a wrong rollout, when x of the group's n are
+        correct. They get float64 NumPy arrays. `correct` is asked only where x >= 1, and `wrong` only where x < n.
 
+    Examples
+    --------
     >>> halved = Rule("halved", correct=lambda x, n: (n - x) / (2 * n), wrong=lambda x, n: -x / (2 * n))
     >>> [side.tolist() for side in halved.sides([0, 1, 4], 4)]
     [[0.0, 0.375, 0.0], [-0.0, -0.125, 0.0]]

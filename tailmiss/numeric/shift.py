@@ -26,8 +26,11 @@ class MassShift:
     delta_correct: Real
     """The change of all correct mass (R3)."""
     sampled_correct_gain: Real
+    """From the sampled correct actions, which take mass."""
     sampled_incorrect_loss: Real
+    """From the sampled wrong actions, which give mass up."""
     unsampled_baseline: Real
+    """From the baseline, which moves all unsampled actions."""
 
 
 @dataclass(frozen=True)
@@ -78,13 +81,32 @@ def mass_shift(
     r_wrong: float = -1,
     lr: float = 1.0,
 ) -> MassShift:
-    """How one group moves the correct mass (R3) and the correct mass that it did not sample (R4).
+    """How one group moves the correct mass, and the correct mass that it did not sample, to first order in lr.
 
-    `p` holds the actions' probabilities and `correct` their verdicts. `sampled` holds the group's n action
-    indices, repeats included; with leading axes it holds many groups, and each field is an array.
-    Sources: BroRL, Theorem 1, and the F-GRPO paper, Proposition 3.2. Each field is a short sum, accurate to
-    1e-12 of its largest term.
+    Parameters
+    ----------
+    p
+        Each action's probability. They add up to 1.
+    correct
+        True or false for each action.
+    sampled
+        The indices of the group's n actions, with repeats. With leading axes it holds many groups, and each field of
+        the result is an array.
+    r_correct, r_wrong
+        The rewards of a correct and a wrong action; any finite numbers.
+    lr
+        The learning rate, at least 0.
 
+    Returns
+    -------
+    The changes and their parts. Each is a short sum, accurate to 1e-12 of its largest term.
+
+    References
+    ----------
+    BroRL, Theorem 1, and the F-GRPO paper, Proposition 3.2; claims R3 and R4.
+
+    Examples
+    --------
     >>> shift = mass_shift([0.5, 0.25, 0.25], [True, True, False], [0, 2])
     >>> shift.delta_correct, shift.delta_unsampled_correct
     (0.05078125, -0.01953125)
@@ -121,10 +143,23 @@ def logit_step(
     r_wrong: float = -1,
     lr: float = 1.0,
 ) -> Floats:
-    """The change of each logit after one group (R1): (lr/n) p_i (R_i - S_R), with R_i = 0 if unsampled.
+    """The change of each logit after one group.
 
-    Source: F-GRPO paper, Eq. 5. Arguments and accuracy as for `mass_shift`.
+    Parameters
+    ----------
+    p, correct, sampled, r_correct, r_wrong, lr
+        As for `mass_shift`.
 
+    Returns
+    -------
+    (lr/n) p_i (R_i - S_R), where R_i is 0 for an unsampled action and S_R is the sum of R_j p_j.
+
+    References
+    ----------
+    F-GRPO paper, Eq. 5; claim R1.
+
+    Examples
+    --------
     >>> logit_step([0.5, 0.25, 0.25], [True, True, False], [0, 2]).tolist()
     [0.1875, -0.03125, -0.15625]
     """
@@ -136,11 +171,25 @@ def logit_step(
 
 @np.errstate(under="ignore")
 def probability_shift(p: ArrayLike, dz: ArrayLike) -> Floats:
-    """The first-order change of each probability when the logits move by dz (R2): p_i (dz_i - sum p_j dz_j).
+    """The first-order change of each probability when the logits move.
 
-    Source: F-GRPO paper, Appendix E. `dz` has one entry per action on its last axis. The absolute error is
-    below 1e-12 p_i max|dz|.
+    Parameters
+    ----------
+    p
+        Each action's probability. They add up to 1.
+    dz
+        The change of each logit, on the last axis.
 
+    Returns
+    -------
+    p_i (dz_i - sum p_j dz_j), with an absolute error below 1e-12 p_i max|dz|.
+
+    References
+    ----------
+    F-GRPO paper, Appendix E; claim R2.
+
+    Examples
+    --------
     >>> probability_shift([0.5, 0.5], [1.0, 0.0]).tolist()
     [0.25, -0.25]
     """

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
-from tailmiss.numeric.domain import Floats, Real
+from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
 from tailmiss.numeric.elementwise import one_by_one
 from tailmiss.numeric.named_rules import Method, as_verdict_rule, on_verdicts
 from tailmiss.numeric.rules import RewardRule, Rule, focal_factor, weighted_sides
@@ -73,23 +74,46 @@ def _any_weight(rule: Rule, n: float, mu: float, gamma: float) -> float:
     return float(np.sum(chances * (correct[1:] - wrong[:-1])))
 
 
+@overload
 def effective_weight(
-    n: ArrayLike,
-    mu: ArrayLike,
-    gamma: ArrayLike = 0.0,
-    *,
-    method: Method = "grpo",
-    ddof: int = 1,
-    eps: float = 0.0,
+    n: Scalar, mu: Scalar, gamma: Scalar = ..., *, method: Method = ..., ddof: int = ..., eps: float = ...
+) -> float: ...
+@overload
+def effective_weight(
+    n: Numbers, mu: Numbers, gamma: Numbers = ..., *, method: Method = ..., ddof: int = ..., eps: float = ...
+) -> Floats: ...
+def effective_weight(
+    n: Numbers, mu: Numbers, gamma: Numbers = 0.0, *, method: Method = "grpo", ddof: int = 1, eps: float = 0.0
 ) -> Real:
-    """The factor w(mu) by which the expected update multiplies the gradient of a prompt's mu (F4, F8).
+    """The factor w(mu) by which the mean update multiplies the gradient of a prompt's correct mass.
 
-    Formula: the sum over k < n of Binomial(k; n-1, mu) (A+(k+1) - A-(k)), where A+(X) and A-(X) are a correct
-    and a wrong rollout's focal-weighted advantages on 0/1 rewards when X of n are correct. `method` is a rule's
-    name or a `Rule`. `ddof` (0 or 1) picks GRPO's standard deviation; `eps` is added to it, and to MaxRL's mean.
-    Domain: integer 1 <= n <= 2^32, 0 <= mu <= 1 (the ends are limits) and gamma >= 0. For the built-in rules the
-    relative error is at most 1e-12 up to n = 2^17, for results above 1e-140.
+    Parameters
+    ----------
+    n
+        The group size, an integer from 1 to 2^32.
+    mu
+        The correct mass, from 0 to 1. At the two ends the result is a limit.
+    gamma
+        The focal exponent, at least 0.
+    method
+        A `Rule`, or the name of one in docs/rules.md.
+    ddof
+        1 for GRPO with the sample standard deviation, and 0 for that of the population.
+    eps
+        What is added to GRPO's standard deviation and to MaxRL's mean; at least 0.
 
+    Returns
+    -------
+    The sum over k < n of Binomial(k; n-1, mu) (A+(k+1) - A-(k)). A+(X) and A-(X) are the focal-weighted advantages of a
+    correct and a wrong rollout on 0/1 rewards, when X of n are correct. For the built-in rules the relative error is at
+    most 1e-12 up to n = 2^17, for results above 1e-140.
+
+    References
+    ----------
+    Ours; claims F4 and F8.
+
+    Examples
+    --------
     >>> round(effective_weight(8, 0.3, method="dr_grpo"), 12)
     0.875
     >>> round(effective_weight(2**17, 0.25, 0.5), 3)  # the slope of 2 sqrt(mu)
@@ -104,13 +128,31 @@ def effective_weight(
     return _tabulate(weight, n=_sizes(n), mu=mus, gamma=_gammas(gamma))
 
 
-def focal_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, gamma: ArrayLike) -> Real:
-    """The mean of the focal weight times the indicator of a tail miss (F5): how hard missing groups push.
+@overload
+def focal_tail_miss(n: Scalar, mu: Scalar, tau: Scalar, gamma: Scalar) -> float: ...
+@overload
+def focal_tail_miss(n: Numbers, mu: Numbers, tau: Numbers, gamma: Numbers) -> Floats: ...
+def focal_tail_miss(n: Numbers, mu: Numbers, tau: Numbers, gamma: Numbers) -> Real:
+    """The tail-miss probability with each group counted by its focal weight: how hard missing groups push.
 
-    Formula: the sum over 0 < k < n of Binomial(k; n, mu) (1 - tau/mu)^k (1 - k/n)^gamma. At gamma = 0 it is
-    `tail_miss`; gamma does not change how often a tail miss occurs. Domain: that of `tail_miss`, with
-    n <= 2^32 and gamma >= 0. Relative error at most 1e-12 up to n = 2^17, for results above 1e-300.
+    Parameters
+    ----------
+    n, mu, tau
+        As for `tail_miss`, with n up to 2^32.
+    gamma
+        The focal exponent, at least 0. It does not change how often a tail miss occurs.
 
+    Returns
+    -------
+    The sum over 0 < k < n of Binomial(k; n, mu) (1 - tau/mu)^k (1 - k/n)^gamma, which is `tail_miss` at gamma = 0. The
+    relative error is at most 1e-12 up to n = 2^17, for results above 1e-300.
+
+    References
+    ----------
+    Ours; claim F5.
+
+    Examples
+    --------
     >>> round(focal_tail_miss(2, 0.5, 0.25, 1), 12)
     0.125
     """
@@ -127,12 +169,30 @@ def focal_tail_miss(n: ArrayLike, mu: ArrayLike, tau: ArrayLike, gamma: ArrayLik
     return _tabulate(weighted, n=_sizes(n), mu=mus, tau=taus, gamma=_gammas(gamma))
 
 
-def learning_rate_factor(gamma: ArrayLike) -> Real:
-    """The factor on GRPO's learning rate that matches F-GRPO's mean update size (F6).
+@overload
+def learning_rate_factor(gamma: Scalar) -> float: ...
+@overload
+def learning_rate_factor(gamma: Numbers) -> Floats: ...
+def learning_rate_factor(gamma: Numbers) -> Real:
+    """The factor on GRPO's learning rate that matches F-GRPO's mean update size.
 
-    Formula: (4/sqrt(pi)) Gamma(gamma + 3/2) / Gamma(gamma + 3) (F-GRPO paper, Appendix N). It assumes a large
-    group and mu uniform on [0, 1]. Domain: gamma >= 0. Relative error at most 1e-15, underflow aside.
+    It assumes a large group, and a mu that is uniform from 0 to 1.
 
+    Parameters
+    ----------
+    gamma
+        The focal exponent, at least 0.
+
+    Returns
+    -------
+    (4/sqrt(pi)) Gamma(gamma + 3/2) / Gamma(gamma + 3). The relative error is at most 1e-15, unless it underflows.
+
+    References
+    ----------
+    F-GRPO paper, Appendix N; claim F6.
+
+    Examples
+    --------
     >>> round(learning_rate_factor(0.5), 3)
     0.679
     """

@@ -135,10 +135,11 @@ class Curves(Plot):
         for place, panel in split(self.rows, fixed):
             ax = axes[place]
             for index, rows in split(panel, varied):
-                look = style.line(index) | {"label": notation.label(varied, rows[0][varied])}
+                look = style.line(index)
+                look["label"] = notation.label(varied, rows[0][varied])
                 ax.plot(column(rows, "n"), column(rows, scale.key), marker="." * (len(rows) < 20), **look)
                 if quantity.key in _STARRED and (peak := [row for row in rows if row["is_peak"]]):
-                    star = {"color": look["color"], "markersize": 6, "clip_on": False}
+                    star: dict[str, Any] = {"color": look["color"], "markersize": 6, "clip_on": False}
                     ax.plot(column(peak, "n"), column(peak, scale.key), "*", **star)
             ax.set_title(notation.label(fixed, panel[0][fixed]))
             style.size_axis(ax)

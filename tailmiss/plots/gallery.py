@@ -79,8 +79,21 @@ def parameters(name: str) -> list[str]:
 
 
 def figure(name: str, **changes: Any) -> Plot:
-    """A named figure, with any of its parameters changed. A tau replaces the figure's rho, and the reverse.
+    """A named figure, with any of its parameters changed.
 
+    Parameters
+    ----------
+    name
+        One of `NAMES`.
+    **changes
+        Parameters of that figure's class. A tau replaces the figure's rho, and the reverse.
+
+    Returns
+    -------
+    The figure.
+
+    Examples
+    --------
     >>> figure("1a", mu=0.5, tau=0.25).rows[1]["is_peak"]
     False
     """

@@ -72,8 +72,8 @@ class Modes(Plot):
         mu, text = notation.exactly("mu", given)
         masses, counts = self._modes()
         columns = {
-            "p_any": tail_miss_any(sizes, mu, masses, counts=counts),  # type: ignore[call-overload]
-            "missed": expected_modes_missed(sizes, mu, masses, counts=counts),  # type: ignore[call-overload]
+            "p_any": tail_miss_any(sizes, mu, masses, counts=counts),
+            "missed": expected_modes_missed(sizes, mu, masses, counts=counts),
         }
         rarest = min((mass for mass, count in zip(masses, counts, strict=True) if count), default=mu)
         columns["p_rarest"] = tail_miss(sizes, float(mu), float(rarest))

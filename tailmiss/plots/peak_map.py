@@ -91,7 +91,7 @@ class PeakMap(Plot):
         peaks = column(self.rows, "real_peak")
         low, high = int(np.log2(peaks.min())), int(np.log2(peaks.max())) + 1
         stride = -((low - high) // 10)
-        bands = 2.0 ** np.arange(low, high + stride, stride)
+        bands = np.exp2(np.arange(low, high + stride, stride, dtype=np.float64))
         errors = 100 * np.abs(column(self.rows, "asymptote") / peaks - 1)
         self._draw_layer(axes[0], peaks, bands, "neither")
         self._draw_layer(axes[1], errors, np.array(_ERROR_LEVELS), "both")

@@ -39,7 +39,7 @@ def points(index: int) -> dict[str, Any]:
 
 
 def legend_line(ax: Axes, label: str, **look: Any) -> None:
-    ax.plot([], [], label=label, **{"color": INK} | look)
+    ax.plot([], [], label=label, color=INK, **look)
 
 
 def legend_marker(ax: Axes, label: str, marker: str, *, is_filled: bool = False) -> None:

@@ -113,7 +113,7 @@ def _draw_ends(axes: Sequence[Axes], final: Sequence[Row], dashes: dict[float, A
     _, rows = next(split(final, "gamma"))
     n = column(rows, "n")
     axes[2].plot(n, 1 - column(rows, "m_ret"), ".-", color="#5D3A9B", label=r"$1 - M_\mathrm{ret}$, measured")
-    axes[2].plot(n, column(rows, "tail_miss"), label="tail-miss probability", **style.line(6) | {"linestyle": "-."})
+    axes[2].plot(n, column(rows, "tail_miss"), label="tail-miss probability", color=style.COLOURS[6], linestyle="-.")
     axes[2].set_ylabel("lost mass and tail miss")
     for ax in axes:
         shade(ax, n, column(rows, "in_zone") > 0, r"$M_\mathrm{ret} < 0.5$" if ax is axes[-1] else None)

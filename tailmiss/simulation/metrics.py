@@ -15,6 +15,7 @@ class Record:
     """The policy after `step` updates."""
 
     step: int
+    """The updates so far."""
     q_pos: float
     """The correct mass."""
     m_ret: float

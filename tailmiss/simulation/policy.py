@@ -20,11 +20,14 @@ _MAX_LOGIT = 1e4
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Class k has `counts[k]` actions with the logit `logits[k]`. Make one with a `from_` method."""
+    """A softmax policy, as classes of actions that begin alike. Make one with a `from_` method."""
 
     counts: NDArray[np.int64]
+    """The number of actions in each class."""
     logits: Floats
+    """Their logit, from -10,000 to 10,000."""
     correct: NDArray[np.bool_]
+    """Whether they are correct."""
 
     @classmethod
     def from_classes(cls, classes: Iterable[tuple[int, float, bool]]) -> Policy:

@@ -28,8 +28,12 @@ _ROUGHNESS = 1e-4
 
 @dataclass(frozen=True)
 class Run:
+    """One finished simulation."""
+
     settings: Settings
+    """What was run."""
     records: tuple[Record, ...]
+    """The policy at each recorded step, in order. `.final` is the last."""
     reached: tuple[Record | None, ...] = ()
     """For each of the settings' `at_q_pos`, the first step at or above it; None if there is none."""
 
@@ -109,8 +113,25 @@ class _Recorder:
 
 
 def simulate(settings: Settings, *, progress: Progress = silent) -> Run:
-    """Train one softmax policy on groups drawn from it. The result depends on `settings` alone.
+    """Train one softmax policy on groups drawn from it.
 
+    Parameters
+    ----------
+    settings
+        What to run. The result depends on nothing else.
+    progress
+        A function that is called with the work done and the work in all.
+
+    Returns
+    -------
+    The run.
+
+    References
+    ----------
+    The categorical simulation of the F-GRPO paper.
+
+    Examples
+    --------
     >>> run = simulate(Settings(n=256, steps=20, engine="reference"))
     >>> run.final.step, run.final.q_pos > 0.63
     (20, True)

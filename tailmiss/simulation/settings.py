@@ -37,12 +37,19 @@ class Settings:
     """One run. The defaults are the F-GRPO paper's setting, read as docs/simulation.md explains."""
 
     n: int = 8
+    """The group size, at least 1."""
     gamma: float = 0.0
+    """The focal exponent, at least 0."""
     seed: int = 0
+    """An integer, at least 0."""
     steps: int = 1000
+    """The updates, from 0 to 10^9."""
     objective: Objective = "logprob"
+    """`logprob`, `prob` or `distinct`."""
     optimizer: Optimizer = "adam"
+    """`adam`, `adamw` or `sgd`."""
     lr: float = 0.01
+    """The learning rate, from 0 to 10^12."""
     weight_decay: float | None = None
     """For AdamW only, where None means 0.01."""
     std: bool = False
@@ -50,7 +57,9 @@ class Settings:
     every: int | None = None
     """Record at step 0 and at each multiple of this, as well as at the last step."""
     engine: EngineName = "auto"
+    """`fast`, `reference`, or `auto` for the fast one where it is installed."""
     policy: Policy = PAPER_POLICY
+    """The policy at step 0."""
     method: Method | None = None
     """An advantage rule on the verdicts. None is the paper's: rewards of +1 and -1, less their mean."""
     at_q_pos: tuple[float, ...] = ()

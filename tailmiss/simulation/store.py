@@ -82,7 +82,17 @@ def find(folder: Path, settings: Settings) -> Run | None:
 
 
 def load_runs(folder: str | PathLike[str]) -> list[Run]:
-    """All runs that sweeps have saved in a folder, ordered by n, gamma and seed."""
+    """Read the runs that sweeps have saved.
+
+    Parameters
+    ----------
+    folder
+        The `out` of those sweeps.
+
+    Returns
+    -------
+    The runs, ordered by n, gamma and seed.
+    """
     policies: dict[str, Policy] = {}
     if not (runs := [_read(path, policies) for path in sorted(Path(folder).glob("run-*.json"))]):
         raise InputError(f"{str(folder)!r} holds no saved runs: make some with `tailmiss simulate --out`")

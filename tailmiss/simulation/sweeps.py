@@ -24,10 +24,22 @@ MAX_RUNS = 100_000
 
 
 def grid(preset: str = "f-grpo", **changes: Any) -> list[Settings]:
-    """The settings for each `method`, `lr`, `n`, `gamma` and seed, in that order.
+    """The settings of a sweep.
 
-    `seeds` is a count, or the seeds themselves. What `changes` leaves out, or gives as None, comes from the preset.
+    Parameters
+    ----------
+    preset
+        `f-grpo` or `brorl`. It supplies what `changes` leaves out or gives as None.
+    **changes
+        Fields of `Settings`, of which `method`, `lr`, `n` and `gamma` may be lists. `seeds` is a count, or the seeds
+        themselves.
 
+    Returns
+    -------
+    The settings for each `method`, `lr`, `n`, `gamma` and seed, in that order.
+
+    Examples
+    --------
     >>> [(s.n, s.gamma, s.seed) for s in grid(n=[2, 8], gamma=1, seeds=2)]
     [(2, 1.0, 0), (2, 1.0, 1), (8, 1.0, 0), (8, 1.0, 1)]
     """
@@ -42,10 +54,24 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> list[Run]:
-    """`simulate` for each of the settings, in their order, on `jobs` cores (by default all) or a Dask `scheduler`.
+    """`simulate` for many settings, in parallel.
 
-    With `out`, each finished run is saved there, and a saved run with the same settings is not run again.
-    `progress` counts steps.
+    Parameters
+    ----------
+    settings
+        The runs, such as those from `grid`.
+    out
+        A folder in which each finished run is saved. A saved run with the same settings is not run again.
+    jobs
+        The cores to use; by default all.
+    scheduler
+        The address of a Dask scheduler, in place of `jobs`.
+    progress
+        A function that is called with the steps done and the steps in all.
+
+    Returns
+    -------
+    The runs, in the order of the settings.
     """
     given, jobs, folder = list(settings), worker_count(jobs), None if out is None else Path(out)
     engines = {name: runs.choose_engine(name) for name in {each.engine for each in given}}

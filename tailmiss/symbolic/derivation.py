@@ -11,12 +11,16 @@ from tailmiss.symbolic.symbols import Expr
 
 @dataclass(frozen=True)
 class Step:
-    """One line of a derivation: `label = expression`, because of `reason`. The label is LaTeX."""
+    """One line of a derivation: `label = expression`, because of `reason`."""
 
     name: str
+    """Its key in the derivation."""
     reason: str
+    """A sentence."""
     label: str
+    """The left side, in LaTeX."""
     expression: Expr
+    """The right side."""
 
     def latex(self) -> str:
         return f"{self.label} = {latex(self.expression)}"
@@ -30,7 +34,9 @@ class Derivation:
     """Steps in order. Index by a step's name; the last step is the result."""
 
     title: str
+    """What is derived."""
     steps: tuple[Step, ...]
+    """The lines of the derivation."""
 
     @property
     def result(self) -> Expr:

@@ -50,5 +50,15 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
 
 
 def latex(expression: Expr) -> str:
-    """LaTeX for a formula. It needs amsmath and amssymb, and no more."""
+    """Typeset a formula.
+
+    Parameters
+    ----------
+    expression
+        A SymPy object.
+
+    Returns
+    -------
+    LaTeX that needs amsmath and amssymb, and no more.
+    """
     return str(_Printer({"symbol_names": _NAMES}).doprint(expression))

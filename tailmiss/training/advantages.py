@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypedDict, Unpack, overload
 
 from tailmiss.numeric import domain
 from tailmiss.numeric.named_rules import Method, as_rule
 from tailmiss.numeric.rules import LikelihoodRule, PortableRule, RewardRule, Rule, Unlikeliness
 from tailmiss.training import arrays
-from tailmiss.training.arrays import Tensor, setting
+from tailmiss.training.arrays import SameArray, Tensor, setting
 from tailmiss.training.batch import Batch
 
 
@@ -46,6 +47,25 @@ def _on_likelihoods(rule: LikelihoodRule, batch: Batch, log_probs: Tensor) -> Te
     return _on_rewards(rule.base, batch, shaped) * ((batch.hits > 0) & (batch.hits < batch.size))
 
 
+class _WeightOptions(TypedDict, total=False):
+    groups: Any
+    threshold: float
+    correct: Any
+    smoothing: float
+
+
+class _Options(_WeightOptions, total=False):
+    gamma: float
+    method: Method
+    ddof: int
+    eps: float
+    log_probs: Any
+
+
+@overload
+def group_advantages(rewards: SameArray, **options: Unpack[_Options]) -> SameArray: ...
+@overload
+def group_advantages(rewards: Sequence[Any], **options: Unpack[_Options]) -> domain.Floats: ...
 def group_advantages(
     rewards: Any,
     *,
@@ -59,16 +79,45 @@ def group_advantages(
     smoothing: float = 0.0,
     log_probs: Any = None,
 ) -> Tensor:
-    """Each rollout's advantage times its group's focal weight, in the rewards' array type, dtype and device.
+    """Each rollout's advantage times its group's focal weight.
 
-    `method` is a `Rule`, or the name of one in docs/rules.md. `grpo` is (R - mean)/(std + eps), `dr_grpo` is
-    R - mean, and `rloo` is N/(N-1) times that. `unlikeliness` and `differential_smoothing` change `grpo` by
-    `log_probs`, one for each rollout. All other rules read the verdicts alone.
+    Parameters
+    ----------
+    rewards
+        An array of NumPy, PyTorch or JAX, or a list. The last axis is the group, unless `groups` is given. A NaN is
+        unscored: it is left out, and its advantage is 0.
+    groups
+        One label for each reward.
+    gamma
+        The focal exponent, at least 0.
+    method
+        A `Rule`, or the name of one in docs/rules.md. `grpo` is (R - mean)/(std + eps), `dr_grpo` is R - mean, and
+        `rloo` is N/(N-1) times that. `unlikeliness` and `differential_smoothing` change `grpo` by `log_probs`. All
+        other rules read the verdicts alone.
+    threshold
+        The least reward of a correct rollout.
+    correct
+        True or false for each reward, in place of `threshold`.
+    ddof
+        1 for the sample standard deviation, and 0 for that of the population.
+    eps
+        What is added to a divisor; at least 0.
+    smoothing
+        With alpha >= 0, the focal weight has (X + alpha)/(N + 2 alpha) in place of X/N. This is not from the paper.
+    log_probs
+        One for each rollout, for the rules that read it.
 
-    The last axis is the group, unless `groups` has one label for each reward. A rollout is correct when its reward
-    is at least `threshold`, unless `correct` says. A NaN reward is unscored: it is left out, and its advantage is 0.
-    Under a centred rule, a constant group gets exactly 0. Half precision is computed in float32.
+    Returns
+    -------
+    An array with the rewards' type, shape, dtype and device. Under a centred rule, a constant group gets exactly 0.
+    Half precision is computed in float32.
 
+    References
+    ----------
+    F-GRPO paper; claims F1 to F3 and F8.
+
+    Examples
+    --------
     >>> group_advantages([1.0, 1.0, 1.0, -1.0], gamma=0.5).round(4).tolist()
     [0.25, 0.25, 0.25, -0.75]
     """
@@ -88,6 +137,10 @@ def group_advantages(
     return batch.result(weight * _on_likelihoods(rule, batch, batch.log_probs(log_probs, rule.name)))
 
 
+@overload
+def focal_weight(rewards: SameArray, *, gamma: float, **options: Unpack[_WeightOptions]) -> SameArray: ...
+@overload
+def focal_weight(rewards: Sequence[Any], *, gamma: float, **options: Unpack[_WeightOptions]) -> domain.Floats: ...
 def focal_weight(
     rewards: Any,
     *,
@@ -97,12 +150,23 @@ def focal_weight(
     correct: Any = None,
     smoothing: float = 0.0,
 ) -> Tensor:
-    """For each rollout, its group's weight g = (1 - X/N)^gamma, to multiply advantages that you already have.
+    """For each rollout, its group's focal weight, to multiply advantages that you already have.
 
-    X of the group's N scored rollouts are correct (F-GRPO paper). gamma = 0 gives 1, and so does a group with
-    nothing scored. `smoothing` = alpha puts (X + alpha)/(N + 2 alpha) in place of X/N, which is not from the paper.
-    The other arguments are those of `group_advantages`.
+    Parameters
+    ----------
+    rewards, gamma, groups, threshold, correct, smoothing
+        As for `group_advantages`.
 
+    Returns
+    -------
+    (1 - X/N)^gamma, where X of the group's N scored rollouts are correct. A group with nothing scored gets 1.
+
+    References
+    ----------
+    F-GRPO paper; claims F1 and F2.
+
+    Examples
+    --------
     >>> focal_weight([[1, 1, 1, 0], [0, 0, 0, 0]], gamma=0.5)[:, 0].tolist()
     [0.5, 1.0]
     """

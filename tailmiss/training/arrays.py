@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,15 @@ from tailmiss.numeric import domain
 
 Tensor = Any
 """An array of NumPy, PyTorch or JAX."""
+
+
+class _Shaped(Protocol):
+    @property
+    def shape(self) -> Any: ...
+
+
+SameArray = TypeVar("SameArray", bound=_Shaped)
+"""For results that have the array type of an argument."""
 
 
 def library(array: object) -> str:

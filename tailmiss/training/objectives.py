@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 from tailmiss.errors import DomainError
 from tailmiss.numeric import domain
 from tailmiss.training import arrays
-from tailmiss.training.arrays import Tensor
+from tailmiss.training.arrays import SameArray, Tensor
 
 CLIP_BOUNDS = {"grpo": (0.2, 0.2), "dapo": (0.2, 0.28), "cispo": (1.0, 5.0)}
 _MAX_LOG_RATIO = 20.0
@@ -26,6 +27,22 @@ def _token_count(total_tokens: Any, like: Tensor) -> Tensor:
     return arrays.namespace(like).astype(arrays.as_tensor("total_tokens", count, like=like), like.dtype)
 
 
+class _Options(TypedDict, total=False):
+    objective: Literal["grpo", "dapo", "cispo"]
+    clip_low: float | None
+    clip_high: float | None
+    aggregation: Literal["token-mean", "sequence-mean"]
+    total_tokens: Any
+
+
+@overload
+def policy_loss(
+    log_probs: SameArray, old_log_probs: Any, advantages: Any, mask: Any = ..., **options: Unpack[_Options]
+) -> SameArray: ...
+@overload
+def policy_loss(
+    log_probs: Sequence[Any], old_log_probs: Any, advantages: Any, mask: Any = ..., **options: Unpack[_Options]
+) -> float: ...
 def policy_loss(
     log_probs: Any,
     old_log_probs: Any,
@@ -38,19 +55,39 @@ def policy_loss(
     aggregation: Literal["token-mean", "sequence-mean"] = "token-mean",
     total_tokens: Any = None,
 ) -> Tensor:
-    """The loss to minimise, which is minus the objective, with no KL term (F-GRPO paper, Appendix B).
+    """The loss to minimise, which is minus the objective. It has no KL term.
 
-    With the token ratio r, `grpo` and `dapo` take min(r A, clip(r) A), and `cispo` takes clip(r) A log pi with no
-    gradient through the clip. r is clipped to [1 - clip_low, 1 + clip_high]; the defaults are the paper's
-    (0.2, 0.2), (0.2, 0.28) and (1, 5). log r is capped at 20, so that it cannot overflow.
+    Parameters
+    ----------
+    log_probs, old_log_probs
+        Each token's log-probability now and when it was sampled. The last axis holds a sequence's tokens. The log of
+        their ratio r is capped at 20, so that it cannot overflow.
+    advantages
+        One value for each sequence or for each token.
+    mask
+        Where it is 0, no value reaches the loss or its gradient, be it inf or NaN.
+    objective
+        `grpo` and `dapo` take min(r A, clip(r) A). `cispo` takes clip(r) A log pi, with no gradient through the clip.
+    clip_low, clip_high
+        At least 0. r is clipped to [1 - clip_low, 1 + clip_high]. The defaults are the paper's: (0.2, 0.2) for `grpo`,
+        (0.2, 0.28) for `dapo` and (1, 5) for `cispo`.
+    aggregation
+        `token-mean` averages over all tokens. `sequence-mean` averages within each sequence, and then over those that
+        have tokens.
+    total_tokens
+        The positive divisor of `token-mean`. Give each micro-batch the number of unmasked tokens in the whole batch,
+        and their losses and gradients add up to the whole batch's.
 
-    The last axis holds a sequence's tokens. `advantages` has one value for each sequence or for each token. Where
-    `mask` is 0, no value reaches the loss or its gradient, be it inf or NaN. `sequence-mean` averages within each
-    sequence and then over those that have tokens. Half precision gives a float32 loss.
+    Returns
+    -------
+    One number, in the array library of `log_probs`. Half precision gives a float32 loss.
 
-    `total_tokens` is the divisor of `token-mean`. Give each micro-batch the number of unmasked tokens in the whole
-    batch, and their losses and gradients add up to the whole batch's.
+    References
+    ----------
+    F-GRPO paper, Appendix B; claim F7.
 
+    Examples
+    --------
     >>> float(policy_loss([[-1.0, -2.0]], [[-1.0, float("nan")]], [0.5], mask=[[1, 0]]))
     -0.5
     """

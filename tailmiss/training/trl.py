@@ -65,10 +65,12 @@ class _StartLog(_TrainerCallback):  # type: ignore[misc]
 
 
 class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
-    """`GRPOTrainer` with each group's advantages multiplied by (1 - X/N)^focal_gamma. All other arguments are TRL's.
+    """`GRPOTrainer` with each group's advantages multiplied by (1 - X/N)^focal_gamma.
 
     Parameters
     ----------
+    *args, **kwargs
+        Those of `GRPOTrainer`.
     focal_gamma
         The focal exponent, at least 0. At 0, training is TRL's own to the bit.
     correctness_reward

@@ -3,6 +3,7 @@
 import importlib.util
 import re
 import sys
+from importlib.machinery import ModuleSpec
 from types import SimpleNamespace as Holder
 from unittest.mock import MagicMock
 
@@ -35,8 +36,9 @@ def test_slime(recipe):
 @pytest.mark.skipif(not importlib.util.find_spec("openrlhf"), reason=".ci/trainers installs OpenRLHF")
 def test_openrlhf(recipe, monkeypatch):
     on_gpus = ("flash_attn.bert_padding", "flash_attn.utils.distributed", "openrlhf.trainer.ray.launcher")
+    importlib.import_module("transformers.generation.utils")  # Before it can mistake a mock for DeepSpeed.
     for name in (*on_gpus, "deepspeed", "openrlhf.models.actor", "openrlhf.models.model"):
-        monkeypatch.setitem(sys.modules, name, MagicMock())
+        monkeypatch.setitem(sys.modules, name, MagicMock(__spec__=ModuleSpec(name, None)))
     from openrlhf.trainer.ppo_utils.experience import Experience
 
     def advantages(kind):

@@ -22,7 +22,17 @@ _ONLY_FIGURE: dict[str, Callable[[Analysis], Plot]] = {
 
 
 def figures_of(analysis: Analysis) -> dict[str, Plot]:
-    """The figures for an answer, by name, with the main one first. Each value of `by` has its own."""
+    """The figures for the answer of a measuring command.
+
+    Parameters
+    ----------
+    analysis
+        The answer.
+
+    Returns
+    -------
+    The figures by name, with the main one first. Each value of `by` has its own.
+    """
     if "by" not in analysis.rows[0]:
         return _figures_of_one(analysis)
     numbered = enumerate(analysis.apart().items(), 1)

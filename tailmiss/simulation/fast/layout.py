@@ -57,7 +57,10 @@ class State(NamedTuple):
     """For each block, the last step that it did not sleep through; 0 if it is new."""
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+_Cache: Any = FunctionCache
+
+
+class _ForgivingCache(_Cache):  # type: ignore[misc]
     """What `cache=True` sets up, but a damaged file or a full disk costs only a compilation."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -33,8 +33,11 @@ class Prediction:
     """An approximation to the mean over seeds of a `Run`. `active` is None in its records."""
 
     settings: Settings
+    """Those of the run that is predicted."""
     records: tuple[Record, ...]
+    """As in `Run`."""
     reached: tuple[Record | None, ...]
+    """As in `Run`."""
     reason: str | None
     """Why `records` and `reached` are not reliable, or None."""
     reached_reasons: tuple[str | None, ...]
@@ -128,7 +131,17 @@ def _check(settings: Settings) -> None:
 
 
 def predict_all(settings: Iterable[Settings], *, progress: Progress = silent) -> list[Prediction]:
-    """`predict` for each of the settings, in their order. Together they take little longer than one."""
+    """`predict` for many settings. Together they take little longer than one.
+
+    Parameters
+    ----------
+    settings, progress
+        As for `sweep`.
+
+    Returns
+    -------
+    The predictions, in the order of the settings.
+    """
     given = list(settings)
     unseeded = [replace(each, seed=0, engine="auto") for each in given]
     runs.check_memory(3 * runs.RECORD_BYTES * sum(map(runs.record_count, given)), "the records of this prediction")
@@ -147,8 +160,23 @@ def predict_all(settings: Iterable[Settings], *, progress: Progress = silent) ->
 
 
 def predict(settings: Settings) -> Prediction:
-    """An approximation to `simulate`'s mean over seeds, without sampling. Look at `reliable` before you use it.
+    """An approximation to the mean of `simulate` over seeds, without sampling.
 
+    Parameters
+    ----------
+    settings
+        One run, with the objective `logprob`.
+
+    Returns
+    -------
+    The prediction. Look at its `reliable` before you use it.
+
+    References
+    ----------
+    Ours; docs/prediction.md gives the method and its errors.
+
+    Examples
+    --------
     >>> found = predict(Settings(n=256))
     >>> round(found.final.m_ret, 2), found.reliable
     (0.04, True)
