@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -24,7 +25,15 @@ tau = mu * 10 ** rng.uniform(-3, -0.1, mu.size)
 for largest in (64, 1024):
     n = rng.integers(1, largest + 1, mu.size)
     ours, theirs = best(lambda n=n: tm.tail_miss(n, mu, tau), lambda n=n: printed(n, mu, tau))
-    report(f"tail_miss / printed formula, 10^6 points, N up to {largest}", ours / theirs, at_most=2)
+    report(f"tail_miss / printed formula, 10^6 points, N up to {largest}", ours / theirs, at_most=1)
+
+masses = 6.3e-5 * rng.uniform(0.5, 1.0, 10_000)
+for words, tau_of_modes, counts in (("equal", [6.3e-5], [9999]), ("distinct", masses, None)):
+    of_modes = partial(tm.tail_miss_any, 131_072, 0.63, tau_of_modes, counts=counts)
+    ours, theirs = best(of_modes, lambda: printed(131_072, mu, tau))
+    report(
+        f"tail_miss_any, 10,000 {words} modes ({ours:.4f} s) / printed formula, 10^6 points", ours / theirs, at_most=10
+    )
 
 pairs = list(zip(mu[:500].tolist(), tau[:500].tolist(), strict=True))
 ours, theirs = best(lambda: tm.peak_group_size(mu[: 10**5], tau[: 10**5]), lambda: [searched(*pair) for pair in pairs])

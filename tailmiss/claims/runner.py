@@ -25,6 +25,7 @@ from tailmiss.proving import verdicts
 TIMEOUT = 30.0
 _IDS = (
     *(f"T{n}" for n in range(1, 9)),
+    *(f"M{n}" for n in range(1, 4)),
     *(f"R{n}" for n in range(1, 8)),
     *(f"H{n}" for n in range(1, 3)),
     *(f"F{n}" for n in range(1, 9)),

@@ -59,7 +59,7 @@ def log_avoid(n: ArrayLike, marked: ArrayLike, k: ArrayLike) -> Floats:
     return result
 
 
-def _checked(n: ArrayLike, c: ArrayLike, k: ArrayLike) -> tuple[Floats, Floats, Floats]:
+def _checked(n: Numbers, c: Numbers, k: Numbers) -> tuple[Floats, Floats, Floats]:
     needs = {
         "n": f"an integer from 1 to {_MAX_ROLLOUTS:,}",
         "c": "an integer 0 <= c <= n",

@@ -98,7 +98,7 @@ class Learner:
                 mask = until_end(actions[active])
                 mask = mask[..., : int(mask.sum(-1).max())]
                 log_probs = self.model.log_probs(prompts[active], actions[active][..., : mask.shape[-1]])
-                (policy_loss(log_probs, log_probs, advantages[active], mask) * mask.sum() / tokens).backward()
+                (policy_loss(log_probs, log_probs, advantages[active], mask) * mask.sum() / tokens).backward()  # type: ignore[no-untyped-call]
         self._update()
         return mazes, np.concatenate([verdicts for _, _, verdicts in parts])
 

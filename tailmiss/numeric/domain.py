@@ -216,6 +216,6 @@ def as_float_masses(mu: object, tau: object) -> tuple[Floats, Floats]:
     return mus, taus
 
 
-def unwrap(result: Array) -> Any:
+def unwrap(result: Array) -> Real:
     """A Python scalar for a result without dimensions, else the array."""
     return result.item() if result.ndim == 0 else result

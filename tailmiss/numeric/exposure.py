@@ -31,7 +31,7 @@ def _seen(policy: Policy, side: Flags, draws: Floats) -> Real:
 
 
 def expected_sampled_mass(
-    p: ArrayLike, correct: ArrayLike, n: ArrayLike, k: ArrayLike, *, counts: ArrayLike | None = None
+    p: ArrayLike, correct: ArrayLike, n: Numbers, k: Numbers, *, counts: ArrayLike | None = None
 ) -> SampledMass:
     """The mean mass of the distinct actions in a group that has exactly k correct rollouts.
 

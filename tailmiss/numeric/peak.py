@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Array, Floats, Numbers, Real, Scalar
@@ -39,7 +38,11 @@ def _narrow(peaks: Array) -> Array:
     return peaks.astype(np.int64) if not peaks.size or peaks.max() < 2**63 else peaks
 
 
-def _masses(mu: ArrayLike, tau: ArrayLike) -> tuple[Array, Array]:
+def _unwrap(peaks: Array) -> int | Array:
+    return peaks if peaks.ndim else int(peaks.item())
+
+
+def _masses(mu: Numbers, tau: Numbers) -> tuple[Array, Array]:
     return domain.as_numbers("mu", mu, domain.MU_RANGE), domain.as_numbers("tau", tau, domain.TAU_RANGE)
 
 
@@ -78,7 +81,7 @@ def peak_group_size(mu: Numbers, tau: Numbers) -> int | Array:
     if object in (mus.dtype, taus.dtype):
         from tailmiss.numeric import precise
 
-        return domain.unwrap(_narrow(one_by_one(precise.peak_group_size, mu=mus, tau=taus)))
+        return _unwrap(_narrow(one_by_one(precise.peak_group_size, mu=mus, tau=taus)))
     domain.broadcast_shape(mu=mus, tau=taus)
     domain.check_masses(mus, taus)
     if not taus.all():
@@ -92,7 +95,7 @@ def peak_group_size(mu: Numbers, tau: Numbers) -> int | Array:
         exact = _narrow(one_by_one(precise.peak_group_size, mu=mus[unsettled], tau=taus[unsettled]))
         peaks = peaks.astype(exact.dtype, copy=False)
         peaks[unsettled] = exact
-    return domain.unwrap(peaks)
+    return _unwrap(peaks)
 
 
 @overload
@@ -130,7 +133,8 @@ def risk_zone(mu: Numbers, tau: Numbers, risk: Numbers) -> tuple[int, int] | Arr
 
     mus, taus = _masses(mu, tau)
     risks = domain.as_numbers("risk", risk, domain.RISK_RANGE)
-    return domain.unwrap(one_by_one(precise.risk_zone, mu=mus, tau=taus, risk=risks))
+    zones = one_by_one(precise.risk_zone, mu=mus, tau=taus, risk=risks)
+    return zones if zones.ndim else zones.item()
 
 
 @overload

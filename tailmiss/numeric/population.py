@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
@@ -83,7 +82,7 @@ def _mean(n: float, a: float, b: float, rho: float) -> float:
     return min(1.0, float(np.exp(np.log(area) + logs.max() + _log_density_at_zero(a, b))))
 
 
-def _shape(name: str, value: ArrayLike) -> Floats:
+def _shape(name: str, value: Numbers) -> Floats:
     need = f"{1 / _LARGEST:g} <= {name} <= {_LARGEST:g}"
     values = domain.as_floats(name, value, need)
     domain.require((values >= 1 / _LARGEST) & (values <= _LARGEST), name, values, need)

@@ -8,7 +8,6 @@ from functools import partial
 from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Floats, Numbers, Real, Scalar
@@ -23,13 +22,13 @@ METHODS = ("grpo", "dr_grpo", "rloo", "maxrl")
 MAX_GROUP_SIZE = 2**32
 
 
-def _gammas(gamma: ArrayLike) -> Floats:
+def _gammas(gamma: Numbers) -> Floats:
     gammas = domain.as_floats("gamma", gamma, "a finite gamma >= 0")
     domain.require(gammas >= 0, "gamma", gammas, "a finite gamma >= 0")
     return gammas
 
 
-def _sizes(n: ArrayLike) -> Floats:
+def _sizes(n: Numbers) -> Floats:
     sizes = domain.as_group_sizes(n)
     domain.require(sizes <= MAX_GROUP_SIZE, "n", np.asarray(n), f"an integer from 1 to {MAX_GROUP_SIZE:,}")
     return sizes

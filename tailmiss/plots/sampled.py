@@ -156,9 +156,10 @@ class MassShiftTerms(Plot):
                 measured = {term: (e.estimate, e.low, e.high) for term, e in found.items()}
                 # Each interval has half the miss rate, so their sum is a 95% interval too.
                 measured["delta_unsampled_correct"] = np.add(measured["direct_drift"], measured["coupling"]).tolist()
-            opposed = bool(means.delta_unsampled_correct[place] < 0 < means.delta_correct[place])
+            exact = {term: float(getattr(means, term)[place]) for term in _TERMS}
+            opposed = exact["delta_unsampled_correct"] < 0 < exact["delta_correct"]
             for term in _TERMS:
-                row = {"term": term, "n": n, "exact": float(getattr(means, term)[place]), "opposed": opposed}
+                row = {"term": term, "n": n, "exact": exact[term], "opposed": opposed}
                 rows.append(row | dict(zip(("sampled", "low", "high"), measured[term], strict=True)))
         return rows
 

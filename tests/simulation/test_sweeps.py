@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -55,11 +56,43 @@ def test_a_full_disk_leaves_no_part_of_a_run(cli, tmp_path, monkeypatch):
     assert cli(f"{LINE} --jobs 1 --out", tmp_path).json == cli(f"{LINE} --jobs 1").json
 
 
+def start_in_foreground(command):
+    """A background job ignores Ctrl-C, and its children would inherit that."""
+    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, start_new_session=True, preexec_fn=restore, stderr=subprocess.PIPE, text=True)
+
+
+@pytest.mark.parametrize("delay", [0, 0.1, 0.3])
+def test_ctrl_c_while_workers_start_gives_no_traceback(delay):
+    line = "simulate --n 4096 --gamma 0 --seeds 24 --jobs 2"
+    with start_in_foreground([sys.executable, "-m", "tailmiss", *line.split()]) as process:
+        while not psutil.Process(process.pid).children():
+            time.sleep(0.005)
+        time.sleep(delay)
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 130
+
+
+def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
+    (tmp_path / "kernel.py").write_text(
+        "from tailmiss.simulation.fast.layout import kernel\n@kernel\ndef double(x):\n    return 2 * x\nprint(double(21))"
+    )
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    run = partial(subprocess.check_output, [sys.executable, tmp_path / "kernel.py"], env=environment, text=True)
+    for suffix in ("nbc", "nbi"):
+        assert run() == "42\n"
+        (cached,) = (tmp_path / "cache").rglob(f"*.{suffix}")
+        cached.write_bytes(b"")
+    assert run() == "42\n"
+    assert cached.read_bytes()
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
 def test_a_stopped_sweep_resumes_and_leaves_no_workers(cli, tmp_path, stop):
     line = "simulate --n 4096 --gamma 0 --seeds 24 --steps 300 --jobs 2 --format json"
     command = [sys.executable, "-m", "tailmiss", *line.split(), "--out", tmp_path]
-    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
+    with start_in_foreground(command) as process:
         while not list(tmp_path.glob("run-*")) and process.poll() is None:
             time.sleep(0.01)
         workers = psutil.Process(process.pid).children()

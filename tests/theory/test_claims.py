@@ -22,13 +22,13 @@ k = sp.Symbol("k", integer=True, nonnegative=True)
 def test_the_whole_suite(cli, tmp_path):
     report = cli("verify --format json --seed 31 --junit", tmp_path / "report.xml").json
     rows = {row["id"]: row for row in report["rows"]}
-    assert len(rows) == 37
+    assert len(rows) == 40
     assert {(row["verdict"], row["twin"]) for row in rows.values()} == {("holds", "refuted")}
     assert all("solver" in rows[name]["evidence"] for name in ("T5", "T6", "T8", "H1", "H2"))
     assert rows["T7"]["on_paper"]
     assert 0 < report["false_alarm"] <= 1e-6
     suite = ElementTree.parse(tmp_path / "report.xml")
-    assert (len(suite.findall(".//testcase")), suite.findall(".//failure")) == (37, [])
+    assert (len(suite.findall(".//testcase")), suite.findall(".//failure")) == (40, [])
 
 
 def test_the_derivation_shows_each_power():

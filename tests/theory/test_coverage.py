@@ -104,6 +104,9 @@ _COMPUTING = [
 ]
 _NO_FORMULA = {
     "tailmiss.numeric.domain": "It checks arguments.",
+    "tailmiss.numeric.cost": "It estimates running times.",
+    "tailmiss.numeric.curve.is_quick": "So does this.",
+    "tailmiss.numeric.quantities.seconds": "So does this.",
     "tailmiss.numeric.decimals.as_math": "It typesets a label.",
     "tailmiss.estimates.likelihood": "It is a difference of two sample means, and no theorem.",
     "tailmiss.logs": "It reads files, and hands the counts to `estimates`.",

@@ -26,11 +26,21 @@ def test_every_reference_row(reference, function, key):
 
 
 @pytest.mark.parametrize("regime", accuracy.REGIMES)
-def test_accuracy_on_fresh_points(regime, root):
+def test_accuracy_on_fresh_points(regime):
     errors = accuracy.probability_errors(regime, seed=1, points=40)
     del errors["as printed"]
     assert max(errors.values()) <= accuracy.BOUND
-    assert f"| {regime} |" in (root / "docs" / "accuracy.md").read_text()
+
+
+@pytest.mark.parametrize("regime", accuracy.REGIMES)
+def test_the_published_errors_are_todays(regime, root):
+    """The first points of the page's own sample cannot be worse than its worst. Other processors round otherwise."""
+    lines = (root / "docs" / "accuracy.md").read_text().splitlines()
+    cells = next(line for line in lines if line.startswith(f"| {regime} |")).strip("| ").split(" | ")[1:]
+    errors = accuracy.probability_errors(regime, seed=0, points=30)
+    published = dict(zip(errors, map(float, cells), strict=True))
+    del errors["as printed"]
+    assert [name for name, error in errors.items() if not error / 3 <= published[name] <= accuracy.BOUND] == []
 
 
 def test_the_accuracy_check_fails_the_printed_formula():

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -79,3 +81,9 @@ def test_a_tiny_action_does_not_cancel():
 def test_bad_policies(arguments, message):
     with pytest.raises(ValueError, match=message):
         tm.mass_shift(*arguments)
+
+
+def test_the_mean_shift_is_a_plain_dataclass():
+    found = dataclasses.asdict(tm.expected_mass_shift([0.5, 0.2, 0.3], [1, 1, 0], 4))
+    assert list(found) == [field.name for field in dataclasses.fields(tm.MassShift)]
+    assert sum(list(found.values())[4:]) == pytest.approx(found["coupling"], rel=1e-12)

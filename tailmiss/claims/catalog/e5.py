@@ -16,7 +16,7 @@ from tailmiss.symbolic.symbols import N, mu
 
 active = quantity(r"\mathbb{E}[\Pr(\text{active})]")
 B = sequence("B(#1, #2)")
-_DENSITY = mu ** (a - 1) * (1 - mu) ** (b - 1) / B(a, b)
+DENSITY = mu ** (a - 1) * (1 - mu) ** (b - 1) / B(a, b)
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
@@ -31,7 +31,7 @@ CLAIM = Claim(
     setting="Over prompts, mu follows the Beta distribution with the parameters a and b.",
     on_paper="That a log's prompts follow a Beta distribution is an assumption, so its result is called a forecast.",
     notation={B(a, b): sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)},
-    derived={active: sp.Integral(common.ACTIVE_GROUP * _DENSITY, (mu, 0, 1))},
+    derived={active: sp.Integral(common.ACTIVE_GROUP * DENSITY, (mu, 0, 1))},
     statement={"active": eq(active, 1 - (B(a + N, b) + B(a, b + N)) / B(a, b))},
     proof=("Each of the three terms of T1, times the density, is one of Euler's beta integrals.",),
     checks=_checks,

@@ -10,7 +10,7 @@ from tailmiss.claims.catalog import common, t3
 from tailmiss.claims.catalog.common import eq, sequence
 from tailmiss.claims.checks import Check, Identity
 from tailmiss.claims.claim import Claim, Formulas, Twin
-from tailmiss.claims.ties import weights
+from tailmiss.claims.ties import curves, weights
 from tailmiss.symbolic.groups import correct_count_without_rare
 from tailmiss.symbolic.symbols import N, gamma, k, mu, rho, tau
 
@@ -23,6 +23,7 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Identity("gamma = 0 gives T2", f["plain"], f.given)
     yield Identity("the closed form at gamma = 1", f["linear"], f.given)
     yield from weights.focal_tail_miss(f["sum"].rhs, f["linear"].rhs)
+    yield from curves.shown_by_curve("focal", f["linear"].rhs, digits=[None])
 
 
 CLAIM = Claim(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -14,7 +14,7 @@ import sympy as sp
 
 from tailmiss.claims.checks import Agreement, Check
 from tailmiss.claims.ties.calling import Code, scalars_and_arrays, table
-from tailmiss.numeric import curve, decimals, multiprecision, precise, probability
+from tailmiss.numeric import curve, decimals, multiprecision, precise, probability, quantities
 from tailmiss.symbolic.algebra import Point
 from tailmiss.symbolic.symbols import Expr, N, mu, tau
 
@@ -89,6 +89,7 @@ def _special(name: str, is_special: Code, points: list[Point]) -> Iterator[Check
 def active_probability(formula: Expr) -> Iterator[Check]:
     yield from _in_float64("active_probability", formula, (N, mu), _ZEROS)
     yield from _precisely("active_probability", formula, (N, mu), _ALL[::2])
+    yield from shown_by_curve("active", formula)
 
 
 def _with_type(convert: Code, n: int, correct: float, rare: float) -> Any:
@@ -103,6 +104,7 @@ def _log_of_tiny_result(*point: Any) -> Any:
 def tail_miss(formula: Expr) -> Iterator[Check]:
     yield from _in_float64("tail_miss", formula, _ARGUMENTS, _ZEROS)
     yield from _in_float64("log_tail_miss", sp.log(formula), _ARGUMENTS, table(_ARGUMENTS, [(10**15, 0.5, 0.25)]))
+    yield from _in_float64("tail_miss_complement", 1 - formula, _ARGUMENTS, _ZEROS)
     yield from _precisely("tail_miss", formula, _ARGUMENTS, _ALL)
     yield from _precisely("log_tail_miss", sp.log(formula), _ARGUMENTS, [*_FLOATS, *_EXACT, *_NO_RARE])
     yield from _precisely("tail_miss_complement", 1 - formula, _ARGUMENTS, _ALL)
@@ -123,6 +125,7 @@ def tail_miss_given_active(formula: Expr) -> Iterator[Check]:
     yield from _in_float64(name, formula, _ARGUMENTS, [*_SUBNORMAL_FACTOR, *no_miss])
     yield from _precisely(name, formula, _ARGUMENTS, [*_FLOATS[::2], *_EXACT, *no_miss])
     yield from _special(name, math.isnan, [point for point in _ZEROS if point not in no_miss])
+    yield from shown_by_curve("given-active", formula)
 
 
 def _on_curve(column: int, digits: int | None, n: int, correct: Any, rare: Any) -> Any:
@@ -135,6 +138,20 @@ def _on_curve(column: int, digits: int | None, n: int, correct: Any, rare: Any) 
     if (setting.mu, setting.tau) != (correct, rare):
         return math.nan
     return list(curve.values([1, n], setting.masses, digits))[-1][column]
+
+
+def _named_quantity(name: str, digits: int | None, n: int, correct: Any, rare: Any) -> Any:
+    (setting,) = curve.settings([correct], [rare], None)
+    (quantity,) = quantities.named([name]).values()
+    return list(quantity.values(quantities.Request([3, n], setting, digits, gamma=1.0)))[-1]
+
+
+def shown_by_curve(name: str, formula: Expr, digits: Sequence[int | None] = (None, 30)) -> Iterator[Check]:
+    """A column of `tailmiss curve --show`. The focal one is tied at gamma = 1."""
+    points = table(_ARGUMENTS, [(n, *masses) for n in (2, 57, 5000) for masses in [(0.5, 0.25), (1e-18, 5e-19)]])
+    for each in digits:
+        code, label = partial(_named_quantity, name, each), f"tailmiss curve --show {name}, to {each or 12} digits"
+        yield Agreement(label, formula, code, _ARGUMENTS, points, 2 * 10.0 ** -(each or 12))
 
 
 def _read_back(show: Code, value: Any) -> Fraction:

@@ -1,0 +1,50 @@
+"""M3: the mean tail miss over a population of prompts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from tailmiss.claims.catalog import common, e5, t3
+from tailmiss.claims.catalog.common import eq, quantity
+from tailmiss.claims.catalog.e5 import B
+from tailmiss.claims.checks import Check, Identity
+from tailmiss.claims.claim import Claim, Formulas, Twin
+from tailmiss.claims.ties import modes
+from tailmiss.claims.ties.estimators import a, b
+from tailmiss.symbolic.symbols import N, k, mu, rho
+
+mean = quantity(r"\mathbb{E}[\Pr(\text{tail miss})]")
+_OVER_PROMPTS = sp.Integral(t3.TERM * e5.DENSITY, (mu, 0, 1))
+_TERM = sp.binomial(N, k) * B(a + k, b + N - k) / B(a, b) * (1 - rho) ** k
+
+
+def _checks(f: Formulas) -> Iterator[Check]:
+    term = Identity("one term", f["term"], [*f.given, k <= N], lemma=True)
+    yield term
+    yield Identity("the mean of T3 over prompts", f["mean"], f.given, using=[term])
+    yield from modes.population_tail_miss(f["mean"].rhs)
+
+
+CLAIM = Claim(
+    "M3",
+    "Tail miss over a population of prompts",
+    source=common.OURS,
+    setting=f"{e5.CLAIM.setting} The rare subset is a share rho of mu.",
+    hypotheses=(rho >= 0, rho <= 1),
+    notation=e5.CLAIM.notation,
+    derived={mean: sp.Sum(_OVER_PROMPTS, (k, 1, N - 1))},
+    statement={"mean": eq(mean, sp.Sum(_TERM, (k, 1, N - 1)))},
+    lemmas={"term": eq(_OVER_PROMPTS, _TERM)},
+    proof=(
+        "Each term of T3, times the density, is one of Euler's beta integrals:",
+        "term",
+        r"Over all $k$ from 0 to $N$, these terms add up to ${}_2F_1(-N, a; a+b; \rho)$. Unlike the curve of one "
+        "prompt, a mean over prompts can have several peaks.",
+    ),
+    checks=_checks,
+    twin=Twin(
+        "the mean of mu can be put in T3", {"mean": eq(mean, sp.Sum(t3.TERM.subs(mu, a / (a + b)), (k, 1, N - 1)))}
+    ),
+)

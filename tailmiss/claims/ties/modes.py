@@ -1,0 +1,67 @@
+"""Ties of M1 to M3."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from tailmiss.claims.catalog.common import mean_over_groups
+from tailmiss.claims.checks import Agreement, Check
+from tailmiss.claims.ties.calling import Code, scalars_and_arrays, table
+from tailmiss.claims.ties.estimators import a, b
+from tailmiss.numeric import modes, population
+from tailmiss.symbolic.algebra import Point
+from tailmiss.symbolic.symbols import Expr, K, N, mu, rho
+
+mass = sp.Function(r"\tau_{#1}", positive=True)
+ARGUMENTS = (N, mu, mass)
+_TOLERANCE = 1e-10
+
+
+def _points(sizes: Sequence[int], settings: Sequence[tuple[Any, tuple[Any, ...]]]) -> list[Point]:
+    return [{N: n, mu: correct, mass: masses, K: len(masses)} for n in sizes for correct, masses in settings]
+
+
+_NINTHS = [(5, (1,)), (5, (2, 3)), (7, (1, 1, 3)), (6, (1, 2, 1, 1))]
+SMALL = _points(range(1, 5), [(Fraction(m, 9), tuple(Fraction(t, 9) for t in masses)) for m, masses in _NINTHS])
+_FLOATS = _points(
+    (1, 2, 3, 9, 60, 700),
+    [(0.5, (0.05,)), (0.5, (0.25, 0.125, 0.125)), (0.9, (1e-9, 0.01, 0.01, 0.3)), (1e-12, (1e-13, 4e-13))],
+)
+
+
+def enumerated(statistic: Callable[[set[int]], int]) -> Code:
+    """The exact mean of a statistic of the modes that an active group misses."""
+
+    def mean(n: int, correct: Fraction, masses: Sequence[Fraction]) -> Any:
+        wrong = len(masses) + 1
+
+        def of_group(group: tuple[int, ...]) -> int:
+            is_active = 0 < group.count(wrong) < n
+            return is_active * statistic(set(range(len(masses))) - set(group))
+
+        return mean_over_groups([*masses, correct - sum(masses), 1 - correct], n, of_group)
+
+    return mean
+
+
+def of_several(name: str, formula: Expr) -> Iterator[Check]:
+    code = getattr(modes, name)
+
+    def counted(n: int, correct: float, masses: Sequence[float]) -> Any:
+        counts = Counter(masses)
+        return code([n, 5], correct, [*counts, correct], counts=[*counts.values(), 0])[0]
+
+    yield Agreement(f"tailmiss.{name}", formula, code, ARGUMENTS, _FLOATS, _TOLERANCE)
+    yield Agreement(f"tailmiss.{name}, with counts", formula, counted, ARGUMENTS, _FLOATS, _TOLERANCE)
+
+
+def population_tail_miss(formula: Expr) -> Iterator[Check]:
+    arguments, shapes = (N, a, b, rho), [(1.0, 1.0), (0.25, 0.5), (30.0, 2.0), (0.001, 400.0)]
+    points = table(arguments, [(n, *shape, share) for n in (1, 2, 12) for shape in shapes for share in (0.0, 0.2, 1.0)])
+    name, code = "tailmiss.population_tail_miss", population.population_tail_miss
+    yield from scalars_and_arrays(name, formula, code, arguments, points, _TOLERANCE)
