@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import importlib
 import inspect
+import itertools
 import re
 import textwrap
 from functools import cached_property
@@ -53,7 +54,7 @@ def _listed(text):
 def _attribute_notes(body):
     """The strings that follow assignments, by the name assigned."""
     notes = {}
-    for assignment, after in zip(body, body[1:], strict=False):
+    for assignment, after in itertools.pairwise(body):
         is_note = isinstance(after, ast.Expr) and isinstance(after.value, ast.Constant)
         if is_note and isinstance(assignment, ast.AnnAssign | ast.Assign):
             target = assignment.target if isinstance(assignment, ast.AnnAssign) else assignment.targets[0]

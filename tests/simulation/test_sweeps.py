@@ -76,7 +76,7 @@ def test_ctrl_c_while_workers_start_gives_no_traceback(delay):
 
 def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
     (tmp_path / "kernel.py").write_text(
-        "from tailmiss.simulation.fast.layout import kernel\n@kernel\ndef double(x):\n    return 2 * x\nprint(double(21))"
+        "from tailmiss.simulation.fast.layout import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(21))"
     )
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     run = partial(subprocess.check_output, [sys.executable, tmp_path / "kernel.py"], env=environment, text=True)

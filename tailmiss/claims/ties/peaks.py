@@ -75,7 +75,7 @@ def peak_group_size(curve: Curve) -> Iterator[Check]:
     is_peak = sp.And(peak >= 1, sp.Or(sp.Eq(peak, 1), curve(peak) > curve(peak - 1)), curve(peak + 1) <= curve(peak))
     small, large, exact = (table((mu, tau), rows) for rows in (_float_masses(), _BEYOND_INT64 + _EXTREME, _EXACT))
     together = partial(all_at_once, floats.peak_group_size, (mu, tau))
-    routes = {
+    routes: dict[str, tuple[Code, list[Point]]] = {
         "tailmiss.peak_group_size": (floats.peak_group_size, [*small, *large, *exact]),
         "tailmiss.peak_group_size, on arrays": (together(small), small),
         "tailmiss.peak_group_size, beyond int64": (together(large), large),
