@@ -13,7 +13,7 @@ PUBLIC = {
     f"{module.__name__}.{name}": value
     for module, names in api.public().items()
     for name in names
-    if inspect.isclass(value := getattr(module, name)) or inspect.isfunction(value)
+    if inspect.isclass(value := getattr(module, name)) or inspect.isfunction(inspect.unwrap(value))
 }
 
 

@@ -123,7 +123,7 @@ def _members(kind):
 def _entry(module, name):
     value = getattr(module, name)
     yield f"### {module.__name__}.{name}"
-    if not (inspect.isclass(value) or inspect.isfunction(value)):
+    if not (inspect.isclass(value) or inspect.isfunction(inspect.unwrap(value))):
         yield _attribute_notes(ast.parse(inspect.getsource(module)).body).get(name) or _described_value(value)
         return
     parts = sections(value)

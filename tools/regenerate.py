@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tailmiss import claims, cli, plots
 from tailmiss.claims import coverage
+from tailmiss.claims.kernel import statements as kernel
+from tailmiss.claims.kernel.readings import READINGS
 
 ROOT = Path(__file__).parent.parent
 
@@ -53,6 +55,15 @@ def proofs():
     (ROOT / "proofs").mkdir(exist_ok=True)
     for name, text in proof_pages().items():
         (ROOT / "proofs" / name).write_text(text, encoding="utf-8")
+
+
+def statements():
+    """The text of proofs/coq/Statements.v."""
+    return kernel.document((claim, READINGS[claim.id]) for claim in claims.builtin_claims() if claim.id in READINGS)
+
+
+def coq():
+    (ROOT / "proofs" / "coq" / "Statements.v").write_text(statements(), encoding="utf-8")
 
 
 def figures():
@@ -110,6 +121,8 @@ def api():
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (proofs, simulation, frontier, maze, maze_frontier, figures, accuracy, api)}
+    jobs = {
+        job.__name__: job for job in (proofs, coq, simulation, frontier, maze, maze_frontier, figures, accuracy, api)
+    }
     for name in sys.argv[1:] or [name for name in jobs if not name.startswith("maze")]:
         jobs[name]()

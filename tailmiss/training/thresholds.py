@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -10,6 +13,17 @@ from tailmiss.errors import TailmissWarning
 from tailmiss.numeric.domain import Array
 
 _reported: set[float] = set()
+_is_watched = ContextVar("is_watched", default=True)
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """For calls that use such rewards on purpose. They neither warn nor use up the one warning."""
+    token = _is_watched.set(False)
+    try:
+        yield
+    finally:
+        _is_watched.reset(token)
 
 
 def doubt(rewards: Array, is_correct: Array, threshold: float, name: str) -> str | None:
@@ -30,6 +44,6 @@ def doubt(rewards: Array, is_correct: Array, threshold: float, name: str) -> str
 
 def warn_once(rewards: Array, is_correct: Array, threshold: float, name: str = "threshold") -> None:
     """Once in a process for each threshold, since a training loop comes here at every step."""
-    if threshold not in _reported and (message := doubt(rewards, is_correct, threshold, name)):
+    if _is_watched.get() and threshold not in _reported and (message := doubt(rewards, is_correct, threshold, name)):
         _reported.add(threshold)
         warnings.warn(message, TailmissWarning, stacklevel=4)

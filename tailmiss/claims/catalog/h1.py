@@ -27,7 +27,7 @@ SEEN = {
 }
 MASSES = (mu > 0, mu < 1, eq(mu, total(correct(j) * p(j))), eq(1 - mu, total((1 - correct(j)) * p(j))))
 POINTS = policies.given_counts(policies.GROUPS)
-_MEANS = {
+MEANS = {
     "correct": quantity(r"\mathbb{E}[P_{\mathrm{pos}} \mid X = k]"),
     "incorrect": quantity(r"\mathbb{E}[P_{\mathrm{neg}} \mid X = k]"),
 }
@@ -51,12 +51,12 @@ def _enumerated(side: int, masses: Sequence[float], flags: Sequence[int], n: int
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
-    for field in _MEANS:
+    for field in MEANS:
         yield Identity(f"the derived {field} mass is the stated one", f[field], f.given)
     yield Induction("each term grows with its draws", f["grows"], M)
     yield Inequality("the correct sum does not fall", f["rises"], f.given)
     yield Inequality("the incorrect sum does not rise", f["falls"], f.given)
-    for side, field in enumerate(reversed(_MEANS)):
+    for side, field in enumerate(reversed(MEANS)):
         formula, arguments = f[field].rhs, (p, correct, N, k)
         yield Agreement(f"every group enumerated: {field}", formula, partial(_enumerated, side), arguments, POINTS, 0)
         yield from policies.expected_sampled_mass(field, formula)
@@ -70,11 +70,11 @@ CLAIM = Claim(
     hypotheses=(*MASSES, k <= N),
     notation=EXPOSURE,
     derived={
-        _MEANS["correct"]: _derived(correct(j), mu - p(j)),
-        _MEANS["incorrect"]: _derived(1 - correct(j), mu),
+        MEANS["correct"]: _derived(correct(j), mu - p(j)),
+        MEANS["incorrect"]: _derived(1 - correct(j), mu),
     },
     statement={
-        **{field: eq(_MEANS[field], SEEN[field]) for field in _MEANS},
+        **{field: eq(MEANS[field], SEEN[field]) for field in MEANS},
         "grows": sp.Implies(sp.And(a >= 0, a <= m, m > 0), e(a, m, M + 1) >= e(a, m, M)),
         "rises": sp.Implies(k < N, SEEN["correct"].subs(k, k + 1) >= SEEN["correct"]),
         "falls": sp.Implies(k < N, SEEN["incorrect"].subs(k, k + 1) <= SEEN["incorrect"]),
@@ -88,6 +88,6 @@ CLAIM = Claim(
     checks=_checks,
     twin=Twin(
         "the draws are not conditioned on being correct",
-        {"correct": eq(_MEANS["correct"], total(correct(j) * e(p(j), 1, k)))},
+        {"correct": eq(MEANS["correct"], total(correct(j) * e(p(j), 1, k)))},
     ),
 )

@@ -21,7 +21,9 @@ S = sp.Symbol("S", integer=True, positive=True)
 has = sequence(r"[#2 \in #1]")
 _OF_ANY = quantity(r"\Pr(\text{some mode is missed})")
 _OF_FIRST = {count: quantity(rf"\Pr(\text{{one of the first {count} is missed}})") for count in (2, 3)}
+CHANCES = {**_OF_FIRST, K: _OF_ANY}
 _COMMON, _WRONG = sp.symbols("common wrong")
+_SIGN = -sp.Product(1 - 2 * has(S, j), (j, 1, K))
 
 
 def _derived(count: int) -> Expr:
@@ -65,11 +67,12 @@ CLAIM = Claim(
     statement={
         "two": eq(_OF_FIRST[2], _alternating(2)),
         "three": eq(_OF_FIRST[3], _alternating(3)),
-        "any": eq(_OF_ANY, sp.Sum((-1) ** (total(has(S, j)) + 1) * P(total(has(S, j) * mass(j))), (S, 1, 2**K - 1))),
+        "any": eq(_OF_ANY, sp.Sum(_SIGN * P(total(has(S, j) * mass(j))), (S, 1, 2**K - 1))),
     },
     proof=(
         "A group misses all modes of a set exactly when it misses their union, whose mass is the sum of theirs. T2 "
-        "gives the chance of that, and inclusion and exclusion over the non-empty sets gives the sum.",
+        "gives the chance of that, and inclusion and exclusion over the non-empty sets gives the sum. The "
+        "product is its sign: a set with an odd number of modes is added, and one with an even number subtracted.",
     ),
     checks=_checks,
     twin=Twin("the chances add up", {"two": eq(_OF_FIRST[2], P(mass(1)) + P(mass(2)))}),

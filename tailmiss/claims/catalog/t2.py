@@ -15,6 +15,7 @@ from tailmiss.symbolic import N, derive_tail_miss, mu, tau
 
 _DERIVATION = derive_tail_miss()
 _NAMED = {step.name: quantity(step.label) for step in _DERIVATION.steps[2:]}
+chance = _NAMED["tail_miss"]
 _RARE, _COMMON, _WRONG = range(3)
 
 
@@ -39,7 +40,7 @@ CLAIM = Claim(
     setting=f"{common.INDEPENDENT} A tail miss is an active group with no rollout in the rare subset.",
     hypotheses=common.CLOSED,
     derived={symbol: _DERIVATION[name].expression for name, symbol in _NAMED.items()},
-    statement={"tail_miss": eq(_NAMED["tail_miss"], common.TAIL_MISS)},
+    statement={"tail_miss": eq(chance, common.TAIL_MISS)},
     lemmas={
         "no_rare": eq(_NAMED["no_rare"], (1 - tau) ** N),
         "all_common": eq(_NAMED["all_common"], (mu - tau) ** N),
@@ -57,6 +58,6 @@ CLAIM = Claim(
     sampler=sampling.tail_misses,
     twin=Twin(
         "the all-common term is dropped",
-        {"tail_miss": eq(_NAMED["tail_miss"], (1 - tau) ** N - (1 - mu) ** N)},
+        {"tail_miss": eq(chance, (1 - tau) ** N - (1 - mu) ** N)},
     ),
 )

@@ -18,7 +18,7 @@ s, l, x0 = sp.Symbol("s", positive=True), sp.Symbol("l", positive=True), sp.Symb
 D, G = sequence("D(#1)"), sequence("G(#1)")
 _IN_MASSES = {s: sp.Min(mu - tau, 1 - mu), l: sp.Max(mu - tau, 1 - mu)}
 _TIE = {mu: 0.4375, tau: 0.15625}
-_PEAK = sp.And(D(N - 1) > 0, D(N) <= 0)
+PEAK = sp.And(D(N - 1) > 0, D(N) <= 0)
 
 
 def _checks(f: Formulas) -> Iterator[Check]:
@@ -60,9 +60,9 @@ CLAIM = Claim(
         G(N): (s + tau) * l**N / (tau * (s + l) ** N),
     },
     statement={
-        "least": sp.Implies(_PEAK, N >= sp.ceiling(x0)),
-        "most": sp.Implies(_PEAK, N <= sp.ceiling(x0) + 1),
-        "range": sp.Implies(_PEAK, sp.And(N >= 2, N <= sp.Max(2, sp.ceiling(1 / tau) - 1))),
+        "least": sp.Implies(PEAK, N >= sp.ceiling(x0)),
+        "most": sp.Implies(PEAK, N <= sp.ceiling(x0) + 1),
+        "range": sp.Implies(PEAK, sp.And(N >= 2, N <= sp.Max(2, sp.ceiling(1 / tau) - 1))),
         "below": sp.Implies(G(N) >= 1, D(N) > 0),
         "above": sp.Implies(G(N) <= 1, D(N + 1) <= 0),
         "rises": D(1) > 0,

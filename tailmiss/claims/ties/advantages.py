@@ -17,7 +17,7 @@ from tailmiss.numeric import weights
 from tailmiss.numeric.named_rules import Method
 from tailmiss.symbolic.algebra import Point
 from tailmiss.symbolic.symbols import Expr, N, correct, gamma, i, mu
-from tailmiss.training import advantages
+from tailmiss.training import advantages, thresholds
 
 reward = sp.Function("R_{#1}", real=True)
 alpha = sp.Symbol("alpha", nonnegative=True)
@@ -85,14 +85,15 @@ _WAYS: dict[str, Code] = {
 
 def _advantage(method: Method, way: Code, place: int, rewards: Any, flags: Any, *settings: float) -> Any:
     named = dict(zip(("gamma", "ddof", "eps", "threshold", "smoothing"), settings, strict=True))
-    return way(advantages.group_advantages, rewards, flags, **unless_default(_DEFAULTS, method=method, **named))[
-        place - 1
-    ]
+    options = unless_default(_DEFAULTS, method=method, **named)
+    with thresholds.unwatched():
+        return way(advantages.group_advantages, rewards, flags, **options)[place - 1]
 
 
 def _weight(way: Code, place: int, rewards: Any, flags: Any, *settings: float) -> Any:
     options = unless_default(_DEFAULTS, threshold=settings[-2], smoothing=settings[-1])
-    return way(advantages.focal_weight, rewards, flags, gamma=settings[0], **options)[place - 1]
+    with thresholds.unwatched():
+        return way(advantages.focal_weight, rewards, flags, gamma=settings[0], **options)[place - 1]
 
 
 def _each_way(name: str, formula: Expr, code: Code, smoothing: float) -> Iterator[Check]:

@@ -1,0 +1,100 @@
+(** The definitions. With Statements.v, this is all that a reader has to check. *)
+
+Global Set Warnings "-ambiguous-paths".
+From Coq Require Export Reals List Bool.
+From Coquelicot Require Export Coquelicot.
+Global Open Scope R_scope.
+
+(** * Arithmetic *)
+
+(** From [first] to [last], both included. An empty sum is 0, and an empty product is 1. *)
+Definition sum (first last : nat) (f : nat -> R) : R := fold_right Rplus 0 (map f (seq first (S last - first))).
+Definition product (first last : nat) (f : nat -> R) : R := fold_right Rmult 1 (map f (seq first (S last - first))).
+
+Fixpoint choose (n k : nat) : R :=
+  match n, k with
+  | _, O => 1
+  | O, S _ => 0
+  | S n', S k' => choose n' k' + choose n' k
+  end.
+
+Definition ind (b : bool) : R := if b then 1 else 0.
+Definition floor (x : R) : R := IZR (Int_part x).
+Definition ceiling (x : R) : R := - floor (- x).
+
+(** As x falls to 0 from above. *)
+Definition near_zero (property : R -> Prop) : Prop := exists d, 0 < d /\ forall x, 0 < x < d -> property x.
+Definition tends_to (f : R -> R) (limit : R) : Prop := forall e, 0 < e -> near_zero (fun x => Rabs (f x - limit) < e).
+
+(** * Independent draws
+
+    The actions are 1 to K, and [p a] is the probability of action a. A set of actions is a function to [bool].
+    A group is the list of the actions that were drawn. *)
+
+Definition distribution (K : nat) (p : nat -> R) : Prop := (forall a, (1 <= a <= K)%nat -> 0 <= p a) /\ sum 1 K p = 1.
+Definition mass (K : nat) (p : nat -> R) (set : nat -> bool) : R := sum 1 K (fun a => ind (set a) * p a).
+Definition subset (part whole : nat -> bool) : Prop := forall a, part a = true -> whole a = true.
+
+(** The sum over all K^N groups of f, times the product of the group's probabilities. *)
+Fixpoint mean (K : nat) (p : nat -> R) (N : nat) (f : list nat -> R) : R :=
+  match N with
+  | O => f nil
+  | S rest => sum 1 K (fun a => p a * mean K p rest (fun g => f (a :: g)))
+  end.
+
+Definition chance K p N (event : list nat -> bool) : R := mean K p N (fun g => ind (event g)).
+Definition mean_given K p N (event : list nat -> bool) (f : list nat -> R) : R :=
+  mean K p N (fun g => ind (event g) * f g) / chance K p N event.
+
+(** * What can happen in a group *)
+
+Definition has (set : nat -> bool) (g : list nat) : bool := existsb set g.
+Definition count (set : nat -> bool) (g : list nat) : nat := length (filter set g).
+Definition is_sampled (g : list nat) (a : nat) : bool := has (Nat.eqb a) g.
+Definition active (correct : nat -> bool) g : bool := has correct g && has (fun a => negb (correct a)) g.
+Definition tail_miss (correct rare : nat -> bool) g : bool := active correct g && negb (has rare g).
+
+(** It is used on active groups alone, where its base is positive. *)
+Definition focal_weight correct (gamma : R) g : R := Rpower (1 - INR (count correct g) / INR (length g)) gamma.
+
+(** [mode a] is the number of the mode that action a belongs to, or 0 for none. *)
+Definition in_mode (mode : nat -> nat) (j a : nat) : bool := mode a =? j.
+Definition misses_any correct mode (modes : nat) g : bool :=
+  existsb (fun j => tail_miss correct (in_mode mode j) g) (seq 1 modes).
+
+(** The curve of a policy whose action 1 is rare and correct, 2 common and correct, and 3 wrong. *)
+Definition tail_miss_curve (mu tau : R) (N : nat) : R :=
+  chance 3 (fun a => nth a (0 :: tau :: mu - tau :: 1 - mu :: nil) 0) N (tail_miss (fun a => a <=? 2) (fun a => a =? 1)).
+
+(** N is the smallest group size at which the curve is largest. *)
+Definition is_peak (curve : nat -> R) (N : nat) : Prop :=
+  (1 <= N)%nat /\ forall M, (1 <= M)%nat -> curve M <= curve N /\ ((M < N)%nat -> curve M < curve N).
+
+(** * One update of a softmax policy with the logits z *)
+
+Definition normaliser (K : nat) (z : nat -> R) : R := sum 1 K (fun a => exp (z a)).
+Definition softmax (K : nat) (z : nat -> R) (a : nat) : R := exp (z a) / normaliser K z.
+Definition moved (z step : nat -> R) (t : R) (a : nat) : R := z a + t * step a.
+Definition unit_step (i a : nat) : R := ind (a =? i).
+
+Definition reward_of (correct : nat -> bool) (R_c R_w : R) (g : list nat) (a : nat) : R :=
+  if is_sampled g a then if correct a then R_c else R_w else 0.
+Definition surrogate K (N : nat) (rewards z : nat -> R) : R := sum 1 K (fun a => rewards a * softmax K z a) / INR N.
+
+(** The learning rate times the surrogate's gradient. *)
+Definition ascent K (eta : R) N (rewards z : nat -> R) (i : nat) : R :=
+  eta * Derive (fun t => surrogate K N rewards (moved z (unit_step i) t)) 0.
+
+(** * The form of a claim, at given values of its variables *)
+
+Record instance := {
+  given : Prop;
+  conclusion : Prop;
+  defined : Prop;  (** No divisor is 0, no logarithm is of a number below or at 0, and so on. *)
+  premises : list Prop  (** Those of the implications in the conclusion. *)
+}.
+
+Definition holds (claim : instance) : Prop := given claim -> conclusion claim /\ defined claim.
+
+(** The hypotheses are met, and so is the premise at that place, if there is one. *)
+Definition occurs (place : nat) (claim : instance) : Prop := given claim /\ nth place (premises claim) True.

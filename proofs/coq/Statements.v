@@ -1,0 +1,833 @@
+(** The claims, printed from their SymPy formulas by `make regenerate`. *)
+
+From Tailmiss Require Import Model.
+
+(** * T1. Chance of an active group *)
+
+Definition T1_at (K : nat) (p : nat -> R) (correct : nat -> bool) (N : nat) : instance :=
+  let mu := mass K p correct in
+  let Pr_active := chance K p N (active correct) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      distribution K p /\
+      mu >= 0 /\
+      mu <= 1;
+    conclusion :=
+      (* active *) Pr_active = 1 - (1 - mu) ^ N - mu ^ N;
+    defined :=
+      True;
+    premises :=
+      nil
+  |}.
+
+Definition T1 : Prop :=
+  (forall K p correct N, holds (T1_at K p correct N)) /\
+  (forall place, exists K p correct N, occurs place (T1_at K p correct N)).
+
+(** * T2. Tail-miss probability *)
+
+Definition T2_at (K : nat) (p : nat -> R) (correct : nat -> bool) (rare : nat -> bool) (N : nat) : instance :=
+  let mu := mass K p correct in
+  let tau := mass K p rare in
+  let Pr_tail_miss := chance K p N (tail_miss correct rare) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      distribution K p /\
+      subset rare correct /\
+      tau >= 0 /\
+      tau <= mu /\
+      mu <= 1;
+    conclusion :=
+      (* tail_miss *) Pr_tail_miss = (1 - tau) ^ N - (1 - mu) ^ N - (mu - tau) ^ N;
+    defined :=
+      True;
+    premises :=
+      nil
+  |}.
+
+Definition T2 : Prop :=
+  (forall K p correct rare N, holds (T2_at K p correct rare N)) /\
+  (forall place, exists K p correct rare N, occurs place (T2_at K p correct rare N)).
+
+(** * T3. Tail miss by correct count *)
+
+Definition T3_at (N : nat) (mu : R) (tau : R) : instance :=
+  let P (N : nat) := (1 - tau) ^ N - (1 - mu) ^ N - (mu - tau) ^ N in
+  let rho := tau / mu in
+  let rho_defined := mu <> 0 in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      tau >= 0 /\
+      tau <= mu /\
+      mu <= 1 /\
+      mu > 0;
+    conclusion :=
+      (* sum *) P N = sum 1 (N - 1) (fun k => (1 - mu) ^ (N - k) * (1 - rho) ^ k * choose N k * mu ^ k);
+    defined :=
+      (1 <= N)%nat /\
+      (forall k, (1 <= k <= N - 1)%nat -> (k <= N)%nat) /\
+      (forall k, (1 <= k <= N - 1)%nat -> rho_defined);
+    premises :=
+      nil
+  |}.
+
+Definition T3 : Prop :=
+  (forall N mu tau, holds (T3_at N mu tau)) /\
+  (forall place, exists N mu tau, occurs place (T3_at N mu tau)).
+
+(** * T4. Form without cancellation *)
+
+Definition T4_at (N : nat) (mu : R) (tau : R) : instance :=
+  let P (N : nat) := (1 - tau) ^ N - (1 - mu) ^ N - (mu - tau) ^ N in
+  let q := Rmin (1 - mu) (mu - tau) / (1 - tau) in
+  let q_defined := 1 - tau <> 0 in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      tau >= 0 /\
+      tau <= mu /\
+      mu <= 1 /\
+      tau < 1;
+    conclusion :=
+      (* product *) P N = (1 - (1 - q) ^ N - q ^ N) * (1 - tau) ^ N /\
+      (* half *) (q <= 1 / 2 /\ q >= 0) /\
+      (* start *) P 1%nat = 0;
+    defined :=
+      q_defined;
+    premises :=
+      nil
+  |}.
+
+Definition T4 : Prop :=
+  (forall N mu tau, holds (T4_at N mu tau)) /\
+  (forall place, exists N mu tau, occurs place (T4_at N mu tau)).
+
+(** * T5. The curve is unimodal *)
+
+Definition T5_at (N : nat) (mu : R) (tau : R) : instance :=
+  let P (N : nat) := (1 - tau) ^ N - (1 - mu) ^ N - (mu - tau) ^ N in
+  let D (N : nat) := P (1 + N)%nat - P N in
+  let b := mu - tau in
+  let c := 1 - mu in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      tau > 0 /\
+      tau < mu /\
+      mu < 1;
+    conclusion :=
+      (* difference *) D N = (b + tau) * c ^ N + b ^ N * (c + tau) - (1 - tau) ^ N * tau /\
+      (* falls *) D (1 + N)%nat / (1 - tau) ^ (1 + N) < D N / (1 - tau) ^ N /\
+      (* rises *) D 1%nat > 0 /\
+      (* unimodal *) (D N <= 0 -> D (1 + N)%nat < 0);
+    defined :=
+      (1 - tau) ^ (1 + N) <> 0 /\
+      (1 - tau) ^ N <> 0;
+    premises :=
+      (D N <= 0) ::
+      nil
+  |}.
+
+Definition T5 : Prop :=
+  (forall N mu tau, holds (T5_at N mu tau)) /\
+  (forall place, exists N mu tau, occurs place (T5_at N mu tau)).
+
+(** * T6. Bracket and bounds of the peak *)
+
+Definition T6_at (M : nat) (N : nat) (l : R) (s : R) (tau : R) : instance :=
+  let P (N : nat) := (l + s) ^ N - l ^ N - s ^ N in
+  let D (N : nat) := P (1 + N)%nat - P N in
+  let x_0 := ln (1 + s / tau) / ln (1 + s / l) in
+  let x_0_defined := tau <> 0 /\ 0 < 1 + s / tau /\ l <> 0 /\ 0 < 1 + s / l /\ ln (1 + s / l) <> 0 in
+  let G (N : nat) := l ^ N * (s + tau) / (l + s) ^ N / tau in
+  let G_defined (N : nat) := (l + s) ^ N <> 0 /\ tau <> 0 in
+  {|
+    given :=
+      (1 <= M)%nat /\
+      (1 <= N)%nat /\
+      0 < l /\
+      0 < s /\
+      s > 0 /\
+      s <= l /\
+      tau > 0 /\
+      l + s + tau = 1;
+    conclusion :=
+      (* least *) ((D (N - 1)%nat > 0 /\ D N <= 0) -> INR N >= ceiling x_0) /\
+      (* most *) ((D (N - 1)%nat > 0 /\ D N <= 0) -> INR N <= 1 + ceiling x_0) /\
+      (* range *) ((D (N - 1)%nat > 0 /\ D N <= 0) -> (INR N <= Rmax 2 (ceiling (1 / tau) - 1) /\ INR N >= 2)) /\
+      (* below *) (G N >= 1 -> D N > 0) /\
+      (* above *) (G N <= 1 -> D (1 + N)%nat <= 0) /\
+      (* rises *) D 1%nat > 0 /\
+      (* bound *) (((1 + INR N) * tau >= 1 /\ INR N >= 2) -> D N <= 0) /\
+      (* tie *) D 2%nat = (1 - 3 * tau) * l * s /\
+      (* no size is higher *) ((D (N - 1)%nat > 0 /\ D N <= 0) -> P M <= P N) /\
+      (* smaller sizes are lower *) ((D (N - 1)%nat > 0 /\ D N <= 0 /\ INR M < INR N) -> P M < P N);
+    defined :=
+      (1 <= N)%nat /\
+      ((D (N - 1)%nat > 0 /\ D N <= 0) -> x_0_defined) /\
+      ((D (N - 1)%nat > 0 /\ D N <= 0) -> tau <> 0) /\
+      G_defined N;
+    premises :=
+      (D (N - 1)%nat > 0 /\ D N <= 0) ::
+      (G N >= 1) ::
+      (G N <= 1) ::
+      ((1 + INR N) * tau >= 1 /\ INR N >= 2) ::
+      (D (N - 1)%nat > 0 /\ D N <= 0 /\ INR M < INR N) ::
+      nil
+  |}.
+
+Definition T6 : Prop :=
+  (forall M N l s tau, holds (T6_at M N l s tau)) /\
+  (forall place, exists M N l s tau, occurs place (T6_at M N l s tau)).
+
+(** * T7. Asymptote of the peak *)
+
+Definition T7_at (peak : R -> nat) (mu : R) : instance :=
+  let x_0 (s : R) (l : R) (tau : R) := ln (1 + s / tau) / ln (1 + s / l) in
+  let x_0_defined (s : R) (l : R) (tau : R) := tau <> 0 /\ 0 < 1 + s / tau /\ l <> 0 /\ 0 < 1 + s / l /\ ln (1 + s / l)
+      <> 0 in
+  let k (l : R) := 0 - ln l in
+  let k_defined (l : R) := 0 < l in
+  let a (l : R) (tau : R) := ln (k l / tau) / k l in
+  let a_defined (l : R) (tau : R) := k_defined l /\ tau <> 0 /\ 0 < k l / tau /\ k l <> 0 in
+  let N_peak (tau : R) := INR (peak tau) in
+  {|
+    given :=
+      (forall tau, 0 < tau < mu -> is_peak (tail_miss_curve mu tau) (peak tau)) /\
+      mu > 0 /\
+      mu < 1;
+    conclusion :=
+      (* mu up to a half *) tends_to (fun tau => x_0 (mu - tau) (1 - mu) tau / a (1 - mu) tau) 1 /\
+      (* mu above a half *) tends_to (fun tau => x_0 (1 - mu) (mu - tau) tau / a mu tau) 1 /\
+      (* the peak itself *) tends_to (fun tau => N_peak tau / a (Rmax (1 - mu) mu) tau) 1;
+    defined :=
+      near_zero (fun tau => x_0_defined (mu - tau) (1 - mu) tau /\ a_defined (1 - mu) tau /\ a (1 - mu) tau <> 0) /\
+      near_zero (fun tau => x_0_defined (1 - mu) (mu - tau) tau /\ a_defined mu tau /\ a mu tau <> 0) /\
+      near_zero (fun tau => a_defined (Rmax (1 - mu) mu) tau /\ a (Rmax (1 - mu) mu) tau <> 0);
+    premises :=
+      nil
+  |}.
+
+Definition T7 : Prop :=
+  (forall peak mu, holds (T7_at peak mu)) /\
+  (forall place, exists peak mu, occurs place (T7_at peak mu)).
+
+(** * T8. Tail miss among active groups *)
+
+Definition T8_at (N : nat) (mu : R) (tau : R) : instance :=
+  let P (N : nat) := (1 - tau) ^ N - (1 - mu) ^ N - (mu - tau) ^ N in
+  let A (N : nat) := 1 - (1 - mu) ^ N - mu ^ N in
+  let x := (mu - tau) / (1 - mu) in
+  let x_defined := 1 - mu <> 0 in
+  let y := mu / (1 - mu) in
+  let y_defined := 1 - mu <> 0 in
+  let u (N : nat) := x ^ (N - 1) in
+  let u_defined (N : nat) := x_defined /\ (1 <= N)%nat in
+  let v (N : nat) := y ^ (N - 1) in
+  let v_defined (N : nat) := y_defined /\ (1 <= N)%nat in
+  let U (N : nat) := ((1 + x) ^ N - 1 - x ^ N) / x in
+  let U_defined (N : nat) := x_defined /\ x <> 0 in
+  let W (N : nat) := ((1 + y) ^ N - 1 - y ^ N) / y in
+  let W_defined (N : nat) := y_defined /\ y <> 0 in
+  let R' (N : nat) := P N / A N in
+  let R'_defined (N : nat) := A N <> 0 in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      tau > 0 /\
+      tau < mu /\
+      mu < 1 /\
+      INR N >= 2;
+    conclusion :=
+      (* start *) R' 2%nat = 1 - tau / mu /\
+      (* falls *) R' (1 + N)%nat < R' N;
+    defined :=
+      R'_defined 2%nat /\
+      mu <> 0 /\
+      R'_defined (1 + N)%nat /\
+      R'_defined N;
+    premises :=
+      nil
+  |}.
+
+Definition T8 : Prop :=
+  (forall N mu tau, holds (T8_at N mu tau)) /\
+  (forall place, exists N mu tau, occurs place (T8_at N mu tau)).
+
+(** * M1. Mean number of modes missed *)
+
+Definition M1_at (A : nat) (p : nat -> R) (correct : nat -> bool) (mode : nat -> nat) (K : nat) (N : nat) : instance :=
+  let mu := mass A p correct in
+  let tau (j : nat) := mass A p (in_mode mode j) in
+  let P_N (tau' : R) := (1 - tau') ^ N - (1 - mu) ^ N - (mu - tau') ^ N in
+  let E_modes_missed := mean A p N (fun g => sum 1 K (fun j => ind (tail_miss correct (in_mode mode j) g))) in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      distribution A p /\
+      subset (fun a => 0 <? mode a) correct /\
+      sum 1 K (fun j => tau j) <= mu /\
+      mu <= 1;
+    conclusion :=
+      (* mean *) E_modes_missed = sum 1 K (fun j => P_N (tau j));
+    defined :=
+      True;
+    premises :=
+      nil
+  |}.
+
+Definition M1 : Prop :=
+  (forall A p correct mode K N, holds (M1_at A p correct mode K N)) /\
+  (forall place, exists A p correct mode K N, occurs place (M1_at A p correct mode K N)).
+
+(** * M2. Chance of missing any mode *)
+
+Definition M2_at (A : nat) (p : nat -> R) (correct : nat -> bool) (mode : nat -> nat) (K : nat) (N : nat) : instance :=
+  let mu := mass A p correct in
+  let tau (j : nat) := mass A p (in_mode mode j) in
+  let P_N (tau' : R) := (1 - tau') ^ N - (1 - mu) ^ N - (mu - tau') ^ N in
+  let in' (S' : nat) (j : nat) := floor (2 * INR S' / 2 ^ j) - 2 * floor (INR S' / 2 ^ j) in
+  let in'_defined (S' : nat) (j : nat) := 2 ^ j <> 0 in
+  let Pr_one_of_the_first_2_is_missed := chance A p N (misses_any correct mode 2) in
+  let Pr_one_of_the_first_3_is_missed := chance A p N (misses_any correct mode 3) in
+  let Pr_some_mode_is_missed := chance A p N (misses_any correct mode K) in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      distribution A p /\
+      subset (fun a => 0 <? mode a) correct;
+    conclusion :=
+      (* two *) Pr_one_of_the_first_2_is_missed = P_N (tau 1%nat) + P_N (tau 2%nat) - P_N (tau 1%nat + tau 2%nat) /\
+      (* three *) Pr_one_of_the_first_3_is_missed = P_N (tau 1%nat + tau 2%nat + tau 3%nat) + P_N (tau 1%nat) + P_N (tau
+          2%nat) + P_N (tau 3%nat) - P_N (tau 1%nat + tau 2%nat) - P_N (tau 1%nat + tau 3%nat) - P_N (tau 2%nat + tau
+          3%nat) /\
+      (* any *) Pr_some_mode_is_missed = sum 1 (2 ^ K - 1) (fun S' => 0 - P_N (sum 1 K (fun j => in' S' j * tau j)) *
+          product 1 K (fun j => 1 - 2 * in' S' j));
+    defined :=
+      (1 <= 2 ^ K)%nat /\
+      (forall S', (1 <= S' <= 2 ^ K - 1)%nat -> (forall j, (1 <= j <= K)%nat -> in'_defined S' j));
+    premises :=
+      nil
+  |}.
+
+Definition M2 : Prop :=
+  (forall A p correct mode K N, holds (M2_at A p correct mode K N)) /\
+  (forall place, exists A p correct mode K N, occurs place (M2_at A p correct mode K N)).
+
+(** * R1. Logit step *)
+
+Definition R1_at (K : nat) (z : nat -> R) (rewards : nat -> R) (i : nat) (N : nat) (eta : R) : instance :=
+  let p_i := softmax K z i in
+  let R_i := rewards i in
+  let S_R := sum 1 K (fun j => rewards j * softmax K z j) in
+  let Delta_z_i := ascent K eta N rewards z i in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      0 < eta /\
+      (1 <= i <= K)%nat;
+    conclusion :=
+      (* step *) Delta_z_i = (R_i - S_R) * eta * p_i / INR N;
+    defined :=
+      INR N <> 0 /\
+      ex_derive (fun t => surrogate K N rewards (moved z (unit_step i) t)) 0;
+    premises :=
+      nil
+  |}.
+
+Definition R1 : Prop :=
+  (forall K z rewards i N eta, holds (R1_at K z rewards i N eta)) /\
+  (forall place, exists K z rewards i N eta, occurs place (R1_at K z rewards i N eta)).
+
+(** * R2. Change of the probabilities *)
+
+Definition R2_at (K : nat) (z : nat -> R) (dz : nat -> R) (member : nat -> bool) (i : nat) : instance :=
+  let p (j : nat) := softmax K z j in
+  let Q_S := sum 1 K (fun j => ind (member j) * p j) in
+  let Delta_p_i := Derive (fun t => softmax K (moved z dz t) i) 0 in
+  let Delta_Q_S := Derive (fun t => mass K (softmax K (moved z dz t)) member) 0 in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= i)%nat;
+    conclusion :=
+      (* action *) Delta_p_i = (dz i - sum 1 K (fun j => dz j * p j)) * p i /\
+      (* set *) Delta_Q_S = sum 1 K (fun j => dz j * ind (member j) * p j) - Q_S * sum 1 K (fun j => dz j * p j);
+    defined :=
+      ex_derive (fun t => softmax K (moved z dz t) i) 0 /\
+      ex_derive (fun t => mass K (softmax K (moved z dz t)) member) 0;
+    premises :=
+      nil
+  |}.
+
+Definition R2 : Prop :=
+  (forall K z dz member i, holds (R2_at K z dz member i)) /\
+  (forall place, exists K z dz member i, occurs place (R2_at K z dz member i)).
+
+(** * R3. Change of the correct mass *)
+
+Definition R3_at (K : nat) (z : nat -> R) (correct : nat -> bool) (group : list nat) (N : nat) (R_c : R) (R_w : R) (eta
+    : R) : instance :=
+  let p (j : nat) := softmax K z j in
+  let sampled (j : nat) := is_sampled group j in
+  let A2 := sum 1 K (fun j => ind (correct j) * ind (sampled j) * p j ^ 2) in
+  let B2 := sum 1 K (fun j => (1 - ind (correct j)) * ind (sampled j) * p j ^ 2) in
+  let U_pos2 := sum 1 K (fun j => (1 - ind (sampled j)) * ind (correct j) * p j ^ 2) in
+  let U_neg2 := sum 1 K (fun j => (1 - ind (correct j)) * (1 - ind (sampled j)) * p j ^ 2) in
+  let P_pos := sum 1 K (fun j => ind (correct j) * ind (sampled j) * p j) in
+  let P_neg := sum 1 K (fun j => (1 - ind (correct j)) * ind (sampled j) * p j) in
+  let Q_upos := sum 1 K (fun j => (1 - ind (sampled j)) * ind (correct j) * p j) in
+  let Q_pos := sum 1 K (fun j => ind (correct j) * p j) in
+  let S_R := P_neg * R_w + P_pos * R_c in
+  let Q_neg := 1 - Q_pos in
+  let Delta_Q_pos := Derive (fun t => mass K (softmax K (moved z (ascent K eta N (reward_of correct R_c R_w group) z)
+      t)) correct) 0 in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      0 < eta /\
+      length group = N;
+    conclusion :=
+      (* change *) Delta_Q_pos = (A2 * Q_neg * (R_c - S_R) + B2 * Q_pos * (S_R - R_w) + (Q_pos * U_neg2 - Q_neg *
+          U_pos2) * S_R) * eta / INR N;
+    defined :=
+      INR N <> 0 /\
+      ex_derive (fun t => mass K (softmax K (moved z (ascent K eta N (reward_of correct R_c R_w group) z) t)) correct)
+          0;
+    premises :=
+      nil
+  |}.
+
+Definition R3 : Prop :=
+  (forall K z correct group N R_c R_w eta, holds (R3_at K z correct group N R_c R_w eta)) /\
+  (forall place, exists K z correct group N R_c R_w eta, occurs place (R3_at K z correct group N R_c R_w eta)).
+
+(** * R4. Change of the unsampled-correct mass *)
+
+Definition R4_at (K : nat) (z : nat -> R) (correct : nat -> bool) (group : list nat) (N : nat) (R_c : R) (R_w : R) (eta
+    : R) : instance :=
+  let p (j : nat) := softmax K z j in
+  let sampled (j : nat) := is_sampled group j in
+  let A2 := sum 1 K (fun j => ind (correct j) * ind (sampled j) * p j ^ 2) in
+  let B2 := sum 1 K (fun j => (1 - ind (correct j)) * ind (sampled j) * p j ^ 2) in
+  let U_pos2 := sum 1 K (fun j => (1 - ind (sampled j)) * ind (correct j) * p j ^ 2) in
+  let U_neg2 := sum 1 K (fun j => (1 - ind (correct j)) * (1 - ind (sampled j)) * p j ^ 2) in
+  let P_pos := sum 1 K (fun j => ind (correct j) * ind (sampled j) * p j) in
+  let P_neg := sum 1 K (fun j => (1 - ind (correct j)) * ind (sampled j) * p j) in
+  let Q_upos := sum 1 K (fun j => (1 - ind (sampled j)) * ind (correct j) * p j) in
+  let Q_pos := sum 1 K (fun j => ind (correct j) * p j) in
+  let S_R := P_neg * R_w + P_pos * R_c in
+  let U2 := U_neg2 + U_pos2 in
+  let Delta_Q_u_pos := Derive (fun t => mass K (softmax K (moved z (ascent K eta N (reward_of correct R_c R_w group) z)
+      t)) (fun a => correct a && negb (is_sampled group a))) 0 in
+  let drift := Derive (fun t => mass K (fun a => exp (moved z (ascent K eta N (reward_of correct R_c R_w group) z) t a)
+      / normaliser K z) (fun a => correct a && negb (is_sampled group a))) 0 in
+  let coupling := Derive (fun t => mass K (fun a => exp (z a) / normaliser K (moved z (ascent K eta N (reward_of correct
+      R_c R_w group) z) t)) (fun a => correct a && negb (is_sampled group a))) 0 in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      0 < eta /\
+      length group = N;
+    conclusion :=
+      (* delta_unsampled_correct *) Delta_Q_u_pos = (0 - (A2 * (R_c - S_R) + B2 * (R_w - S_R) - S_R * U2) * Q_upos - S_R
+          * U_pos2) * eta / INR N /\
+      (* direct_drift *) drift = 0 - S_R * U_pos2 * eta / INR N /\
+      (* coupling *) coupling = 0 - (A2 * (R_c - S_R) + B2 * (R_w - S_R) - S_R * U2) * Q_upos * eta / INR N;
+    defined :=
+      INR N <> 0 /\
+      ex_derive (fun t => mass K (softmax K (moved z (ascent K eta N (reward_of correct R_c R_w group) z) t)) (fun a =>
+          correct a && negb (is_sampled group a))) 0 /\
+      ex_derive (fun t => mass K (fun a => exp (moved z (ascent K eta N (reward_of correct R_c R_w group) z) t a) /
+          normaliser K z) (fun a => correct a && negb (is_sampled group a))) 0 /\
+      ex_derive (fun t => mass K (fun a => exp (z a) / normaliser K (moved z (ascent K eta N (reward_of correct R_c R_w
+          group) z) t)) (fun a => correct a && negb (is_sampled group a))) 0;
+    premises :=
+      nil
+  |}.
+
+Definition R4 : Prop :=
+  (forall K z correct group N R_c R_w eta, holds (R4_at K z correct group N R_c R_w eta)) /\
+  (forall place, exists K z correct group N R_c R_w eta, occurs place (R4_at K z correct group N R_c R_w eta)).
+
+(** * R6. Mean of the unsampled squares *)
+
+Definition R6_at (K : nat) (p : nat -> R) (N : nat) : instance :=
+  let E_U_2 := mean K p N (fun g => sum 1 K (fun a => ind (negb (is_sampled g a)) * p a ^ 2)) in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      distribution K p;
+    conclusion :=
+      (* mean *) E_U_2 = sum 1 K (fun j => (1 - p j) ^ N * p j ^ 2);
+    defined :=
+      True;
+    premises :=
+      nil
+  |}.
+
+Definition R6 : Prop :=
+  (forall K p N, holds (R6_at K p N)) /\
+  (forall place, exists K p N, occurs place (R6_at K p N)).
+
+(** * H1. Sampled mass given the correct count *)
+
+Definition H1_at (K : nat) (p : nat -> R) (correct : nat -> bool) (M : nat) (N : nat) (a : R) (k : nat) (m : R) :
+    instance :=
+  let mu := mass K p correct in
+  let e (a : R) (m : R) (M : nat) := (1 - (1 - a / m) ^ M) * a in
+  let e_defined (a : R) (m : R) (M : nat) := m <> 0 in
+  let E_P_pos_mid_X_k := mean_given K p N (fun g => count correct g =? k) (fun g => mass K p (fun a => correct a &&
+      is_sampled g a)) in
+  let E_P_neg_mid_X_k := mean_given K p N (fun g => count correct g =? k) (fun g => mass K p (fun a => negb (correct a)
+      && is_sampled g a)) in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      distribution K p /\
+      mu > 0 /\
+      mu < 1 /\
+      mu = sum 1 K (fun j => ind (correct j) * p j) /\
+      1 - mu = sum 1 K (fun j => (1 - ind (correct j)) * p j) /\
+      INR k <= INR N;
+    conclusion :=
+      (* correct *) E_P_pos_mid_X_k = sum 1 K (fun j => e (p j) mu k * ind (correct j)) /\
+      (* incorrect *) E_P_neg_mid_X_k = sum 1 K (fun j => (1 - ind (correct j)) * e (p j) (1 - mu) (N - k)%nat) /\
+      (* grows *) ((a <= m /\ a >= 0 /\ m > 0) -> e a m (1 + M)%nat >= e a m M) /\
+      (* rises *) (INR k < INR N -> sum 1 K (fun j => e (p j) mu (1 + k)%nat * ind (correct j)) >= sum 1 K (fun j => e
+          (p j) mu k * ind (correct j))) /\
+      (* falls *) (INR k < INR N -> sum 1 K (fun j => (1 - ind (correct j)) * e (p j) (1 - mu) (N - (1 + k))%nat) <= sum
+          1 K (fun j => (1 - ind (correct j)) * e (p j) (1 - mu) (N - k)%nat));
+    defined :=
+      (forall j, (1 <= j <= K)%nat -> e_defined (p j) mu k) /\
+      (forall j, (1 <= j <= K)%nat -> (k <= N)%nat) /\
+      (forall j, (1 <= j <= K)%nat -> e_defined (p j) (1 - mu) (N - k)%nat) /\
+      ((a <= m /\ a >= 0 /\ m > 0) -> e_defined a m (1 + M)%nat) /\
+      ((a <= m /\ a >= 0 /\ m > 0) -> e_defined a m M) /\
+      (INR k < INR N -> (forall j, (1 <= j <= K)%nat -> e_defined (p j) mu (1 + k)%nat)) /\
+      (INR k < INR N -> (forall j, (1 <= j <= K)%nat -> e_defined (p j) mu k)) /\
+      (INR k < INR N -> (forall j, (1 <= j <= K)%nat -> (1 + k <= N)%nat)) /\
+      (INR k < INR N -> (forall j, (1 <= j <= K)%nat -> e_defined (p j) (1 - mu) (N - (1 + k))%nat)) /\
+      (INR k < INR N -> (forall j, (1 <= j <= K)%nat -> (k <= N)%nat)) /\
+      (INR k < INR N -> (forall j, (1 <= j <= K)%nat -> e_defined (p j) (1 - mu) (N - k)%nat)) /\
+      0 < chance K p N (fun g => count correct g =? k);
+    premises :=
+      (a <= m /\ a >= 0 /\ m > 0) ::
+      (INR k < INR N) ::
+      nil
+  |}.
+
+Definition H1 : Prop :=
+  (forall K p correct M N a k m, holds (H1_at K p correct M N a k m)) /\
+  (forall place, exists K p correct M N a k m, occurs place (H1_at K p correct M N a k m)).
+
+(** * H2. The baseline grows with the correct count *)
+
+Definition H2_at (K : nat) (p : nat -> R) (correct : nat -> bool) (N : nat) (R_c : R) (R_w : R) (k : nat) : instance :=
+  let mu := mass K p correct in
+  let e (a : R) (m : R) (M : nat) := (1 - (1 - a / m) ^ M) * a in
+  let e_defined (a : R) (m : R) (M : nat) := m <> 0 in
+  let E_S_R_mid_X (k : nat) := R_c * sum 1 K (fun j => e (p j) mu k * ind (correct j)) + R_w * sum 1 K (fun j => (1 -
+      ind (correct j)) * e (p j) (1 - mu) (N - k)%nat) in
+  let E_S_R_mid_X_defined (k : nat) := (forall j, (1 <= j <= K)%nat -> e_defined (p j) mu k) /\ (forall j, (1 <= j <=
+      K)%nat -> (k <= N)%nat) /\ (forall j, (1 <= j <= K)%nat -> e_defined (p j) (1 - mu) (N - k)%nat) in
+  let mean_baseline (k : nat) := mean_given K p N (fun g => count correct g =? k) (fun g => R_c * mass K p (fun a =>
+      correct a && is_sampled g a) + R_w * mass K p (fun a => negb (correct a) && is_sampled g a)) in
+  {|
+    given :=
+      (1 <= K)%nat /\
+      (1 <= N)%nat /\
+      distribution K p /\
+      R_c >= 0 /\
+      R_w <= 0 /\
+      mu > 0 /\
+      mu < 1 /\
+      mu = sum 1 K (fun j => ind (correct j) * p j) /\
+      1 - mu = sum 1 K (fun j => (1 - ind (correct j)) * p j) /\
+      INR k < INR N;
+    conclusion :=
+      (* whole *) E_S_R_mid_X (1 + k)%nat >= E_S_R_mid_X k /\
+      (* model *) mean_baseline (1 + k)%nat >= mean_baseline k;
+    defined :=
+      E_S_R_mid_X_defined (1 + k)%nat /\
+      E_S_R_mid_X_defined k /\
+      0 < chance K p N (fun g => count correct g =? k) /\
+      0 < chance K p N (fun g => count correct g =? 1 + k);
+    premises :=
+      nil
+  |}.
+
+Definition H2 : Prop :=
+  (forall K p correct N R_c R_w k, holds (H2_at K p correct N R_c R_w k)) /\
+  (forall place, exists K p correct N R_c R_w k, occurs place (H2_at K p correct N R_c R_w k)).
+
+(** * F3. Dr. GRPO, RLOO and MaxRL *)
+
+Definition F3_at (R' : nat -> R) (correct : nat -> bool) (N : nat) (epsilon : R) (gamma : R) (i : nat) : instance :=
+  let X := sum 1 N (fun j => ind (correct j)) in
+  let bar_R := sum 1 N (fun j => R' j) / INR N in
+  let bar_R_defined := INR N <> 0 in
+  let g := Rpower (1 - X / INR N) gamma in
+  let g_defined := INR N <> 0 /\ 0 < 1 - X / INR N in
+  let A_Dr_GRPO (i : nat) := R' i - bar_R in
+  let A_Dr_GRPO_defined (i : nat) := bar_R_defined in
+  let A_RLOO (i : nat) := INR N * (R' i - bar_R) / (INR N - 1) in
+  let A_RLOO_defined (i : nat) := bar_R_defined /\ INR N - 1 <> 0 in
+  let A_MaxRL (i : nat) := (ind (correct i) - X / INR N) / (X / INR N + epsilon) in
+  let A_MaxRL_defined (i : nat) := INR N <> 0 /\ X / INR N + epsilon <> 0 in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      0 <= epsilon /\
+      0 <= gamma /\
+      (1 <= i)%nat /\
+      INR N >= 2 /\
+      X / INR N + epsilon > 0;
+    conclusion :=
+      (* leave one out *) A_RLOO i = R' i - (sum 1 N (fun j => R' j) - R' i) / (INR N - 1) /\
+      (* dr_grpo *) sum 1 N (fun i => A_Dr_GRPO i) = 0 /\
+      (* rloo *) sum 1 N (fun i => A_RLOO i) = 0 /\
+      (* maxrl *) sum 1 N (fun i => A_MaxRL i) = 0;
+    defined :=
+      INR N <> 0 /\
+      A_RLOO_defined i /\
+      INR N - 1 <> 0 /\
+      (forall i, (1 <= i <= N)%nat -> A_Dr_GRPO_defined i) /\
+      (forall i, (1 <= i <= N)%nat -> A_RLOO_defined i) /\
+      (forall i, (1 <= i <= N)%nat -> A_MaxRL_defined i);
+    premises :=
+      nil
+  |}.
+
+Definition F3 : Prop :=
+  (forall R' correct N epsilon gamma i, holds (F3_at R' correct N epsilon gamma i)) /\
+  (forall place, exists R' correct N epsilon gamma i, occurs place (F3_at R' correct N epsilon gamma i)).
+
+(** * F5. Focal-weighted tail miss *)
+
+Definition F5_at (K : nat) (p : nat -> R) (correct : nat -> bool) (rare : nat -> bool) (N : nat) (gamma : R) : instance
+    :=
+  let mu := mass K p correct in
+  let tau := mass K p rare in
+  let rho := tau / mu in
+  let rho_defined := mu <> 0 in
+  let E_g_tail_miss (gamma : R) := mean K p N (fun g => ind (tail_miss correct rare g) * focal_weight correct gamma g)
+      in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      0 <= gamma /\
+      distribution K p /\
+      subset rare correct /\
+      tau >= 0 /\
+      tau <= mu /\
+      mu <= 1 /\
+      mu > 0 /\
+      gamma >= 0;
+    conclusion :=
+      (* sum *) E_g_tail_miss gamma = sum 1 (N - 1) (fun k => (1 - mu) ^ (N - k) * (1 - rho) ^ k * Rpower (1 - INR k /
+          INR N) gamma * choose N k * mu ^ k) /\
+      (* plain *) E_g_tail_miss 0 = (1 - tau) ^ N - (1 - mu) ^ N - (mu - tau) ^ N /\
+      (* linear *) E_g_tail_miss 1 = (1 - mu) * ((1 - tau) ^ (N - 1) - (1 - mu) ^ (N - 1));
+    defined :=
+      (1 <= N)%nat /\
+      (forall k, (1 <= k <= N - 1)%nat -> (k <= N)%nat) /\
+      (forall k, (1 <= k <= N - 1)%nat -> rho_defined) /\
+      (forall k, (1 <= k <= N - 1)%nat -> INR N <> 0) /\
+      (forall k, (1 <= k <= N - 1)%nat -> 0 < 1 - INR k / INR N);
+    premises :=
+      nil
+  |}.
+
+Definition F5 : Prop :=
+  (forall K p correct rare N gamma, holds (F5_at K p correct rare N gamma)) /\
+  (forall place, exists K p correct rare N gamma, occurs place (F5_at K p correct rare N gamma)).
+
+(** * F7. Clipped objectives *)
+
+Definition F7_at (A : R) (epsilon_high : R) (epsilon_low : R) (r : R) : instance :=
+  let clip (r : R) := Rmin (1 + epsilon_high) (Rmax (1 - epsilon_low) r) in
+  let J (r : R) (A : R) := Rmin (A * clip r) (A * r) in
+  {|
+    given :=
+      0 <= epsilon_high /\
+      0 <= epsilon_low /\
+      0 < r;
+    conclusion :=
+      (* gain *) (A >= 0 -> J r A = A * Rmin (1 + epsilon_high) r) /\
+      (* loss *) (A <= 0 -> J r A = A * Rmax (1 - epsilon_low) r);
+    defined :=
+      True;
+    premises :=
+      (A >= 0) ::
+      (A <= 0) ::
+      nil
+  |}.
+
+Definition F7 : Prop :=
+  (forall A epsilon_high epsilon_low r, holds (F7_at A epsilon_high epsilon_low r)) /\
+  (forall place, exists A epsilon_high epsilon_low r, occurs place (F7_at A epsilon_high epsilon_low r)).
+
+(** * E1. Unbiased pass@k and pass^k *)
+
+Definition E1_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat) : instance :=
+  let mu := mass K p hit in
+  let pass_N (c : nat) := 1 - choose (n - c) N / choose n N in
+  let pass_N_defined (c : nat) := (c <= n)%nat /\ choose n N <> 0 in
+  let pass_N' (c : nat) := choose c N / choose n N in
+  let pass_N'_defined (c : nat) := choose n N <> 0 in
+  let mean_estimate := mean K p n (fun g => pass_N (count hit g)) in
+  let mean_other_estimate := mean K p n (fun g => pass_N' (count hit g)) in
+  let Pr_any := chance K p N (fun g => has hit g) in
+  let Pr_all := chance K p N (fun g => count hit g =? N) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      (1 <= n)%nat /\
+      distribution K p /\
+      mu >= 0 /\
+      mu <= 1 /\
+      INR N <= INR n;
+    conclusion :=
+      (* pass_at_k *) sum 0 n (fun c => (1 - mu) ^ (n - c) * choose n c * mu ^ c * pass_N c) = 1 - (1 - mu) ^ N /\
+      (* pass_all_k *) sum 0 n (fun c => (1 - mu) ^ (n - c) * choose n c * mu ^ c * pass_N' c) = mu ^ N /\
+      (* model 1 *) mean_estimate = Pr_any /\
+      (* model 2 *) mean_other_estimate = Pr_all;
+    defined :=
+      (forall c, (0 <= c <= n)%nat -> (c <= n)%nat) /\
+      (forall c, (0 <= c <= n)%nat -> pass_N_defined c) /\
+      (forall c, (0 <= c <= n)%nat -> pass_N'_defined c);
+    premises :=
+      nil
+  |}.
+
+Definition E1 : Prop :=
+  (forall K p hit N n, holds (E1_at K p hit N n)) /\
+  (forall place, exists K p hit N n, occurs place (E1_at K p hit N n)).
+
+(** * E2. Unbiased means at a smaller group size *)
+
+Definition E2_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat) (x : nat) : instance :=
+  let mu := mass K p hit in
+  let H (x : nat) (c : nat) := choose (n - c) (N - x) * choose c x / choose n N in
+  let H_defined (x : nat) (c : nat) := (c <= n)%nat /\ (x <= N)%nat /\ choose n N <> 0 in
+  let mean_estimate := mean K p n (fun g => H x (count hit g)) in
+  let Pr_exactly_x := chance K p N (fun g => count hit g =? x) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      (1 <= n)%nat /\
+      distribution K p /\
+      mu >= 0 /\
+      mu <= 1 /\
+      INR x <= INR N /\
+      INR N <= INR n;
+    conclusion :=
+      (* law *) sum 0 n (fun c => (1 - mu) ^ (n - c) * H x c * choose n c * mu ^ c) = (1 - mu) ^ (N - x) * choose N x *
+          mu ^ x /\
+      (* model 1 *) mean_estimate = Pr_exactly_x;
+    defined :=
+      (forall c, (0 <= c <= n)%nat -> (c <= n)%nat) /\
+      (forall c, (0 <= c <= n)%nat -> H_defined x c) /\
+      (x <= N)%nat;
+    premises :=
+      nil
+  |}.
+
+Definition E2 : Prop :=
+  (forall K p hit N n x, holds (E2_at K p hit N n x)) /\
+  (forall place, exists K p hit N n x, occurs place (E2_at K p hit N n x)).
+
+(** * E7. Unbiased count of distinct solutions *)
+
+Definition E7_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat) : instance :=
+  let tau := mass K p hit in
+  let S' (t : nat) := 1 - choose (n - t) N / choose n N in
+  let S'_defined (t : nat) := (t <= n)%nat /\ choose n N <> 0 in
+  let mean_estimate := mean K p n (fun g => S' (count hit g)) in
+  let Pr_any := chance K p N (fun g => has hit g) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      (1 <= n)%nat /\
+      distribution K p /\
+      tau >= 0 /\
+      tau <= 1 /\
+      INR N <= INR n;
+    conclusion :=
+      (* unbiased *) sum 0 n (fun t => (1 - tau) ^ (n - t) * S' t * choose n t * tau ^ t) = 1 - (1 - tau) ^ N /\
+      (* model 1 *) mean_estimate = Pr_any;
+    defined :=
+      (forall t, (0 <= t <= n)%nat -> (t <= n)%nat) /\
+      (forall t, (0 <= t <= n)%nat -> S'_defined t);
+    premises :=
+      nil
+  |}.
+
+Definition E7 : Prop :=
+  (forall K p hit N n, holds (E7_at K p hit N n)) /\
+  (forall place, exists K p hit N n, occurs place (E7_at K p hit N n)).
+
+(** * E8. Unbiased diversity *)
+
+Definition E8_at (K : nat) (p : nat -> R) (hit : nat -> bool) (c : nat) : instance :=
+  let rho := mass K p hit in
+  let a (t : nat) := INR t * (INR t - 1) / INR c / (INR c - 1) in
+  let a_defined (t : nat) := INR c <> 0 /\ INR c - 1 <> 0 in
+  let mean_estimate := mean K p c (fun g => a (count hit g)) in
+  {|
+    given :=
+      distribution K p /\
+      rho >= 0 /\
+      rho <= 1 /\
+      INR c >= 2;
+    conclusion :=
+      (* unbiased *) sum 0 c (fun t => (1 - rho) ^ (c - t) * a t * choose c t * rho ^ t) = rho ^ 2 /\
+      (* model 1 *) mean_estimate = rho ^ 2;
+    defined :=
+      (forall t, (0 <= t <= c)%nat -> (t <= c)%nat) /\
+      (forall t, (0 <= t <= c)%nat -> a_defined t);
+    premises :=
+      nil
+  |}.
+
+Definition E8 : Prop :=
+  (forall K p hit c, holds (E8_at K p hit c)) /\
+  (forall place, exists K p hit c, occurs place (E8_at K p hit c)).
+
+(** * E9. Unbiased unseen correct mass *)
+
+Definition E9_at (K : nat) (p : nat -> R) (hit : nat -> bool) (n : nat) : instance :=
+  let tau := mass K p hit in
+  let U (t : nat) := ind (Nat.eqb 1 t) / INR n in
+  let U_defined (t : nat) := INR n <> 0 in
+  let mean_estimate := mean K p n (fun g => U (count hit g)) in
+  {|
+    given :=
+      (1 <= n)%nat /\
+      distribution K p /\
+      tau > 0 /\
+      tau < 1;
+    conclusion :=
+      (* unbiased *) sum 0 n (fun t => (1 - tau) ^ (n - t) * U t * choose n t * tau ^ t) = (1 - tau) ^ (n - 1) * tau /\
+      (* model 1 *) mean_estimate = (1 - tau) ^ (n - 1) * tau;
+    defined :=
+      (forall t, (0 <= t <= n)%nat -> (t <= n)%nat) /\
+      (forall t, (0 <= t <= n)%nat -> U_defined t) /\
+      (1 <= n)%nat;
+    premises :=
+      nil
+  |}.
+
+Definition E9 : Prop :=
+  (forall K p hit n, holds (E9_at K p hit n)) /\
+  (forall place, exists K p hit n, occurs place (E9_at K p hit n)).

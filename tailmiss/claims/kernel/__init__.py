@@ -1,0 +1,1 @@
+"""Have Coq's kernel check the proofs in proofs/coq against statements that are printed from the claims."""
