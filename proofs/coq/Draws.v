@@ -57,7 +57,7 @@ Lemma mean_by_count absent set N f :
 Proof.
   revert f; induction N as [|N IH]; intros f.
   - rewrite binomial_sum_start; simpl; unfold count; simpl; ring.
-  - rewrite binomial_sum_step, <- !IH, !(Rmult_comm (mass _ _ _)); unfold mass; gather.
+  - rewrite binomial_sum_step, <- !IH, !(Rmult_comm (mass _ _ _)); unfold mass; cbn [mean]; gather.
     apply sum_ext; intros a _; unfold has, count, others; simpl.
     destruct (absent a), (set a); simpl; rewrite ?mean_times; ring.
 Qed.

@@ -2,7 +2,7 @@
 
 From Tailmiss Require Import Sums Statements.
 
-Lemma is_derive_equal (f : R -> R) x a b : is_derive f x a -> a = b -> is_derive f x b.
+Lemma is_derive_equal (f : R -> R) (x a b : R) : is_derive f x a -> a = b -> is_derive f x b.
 Proof. now intros ? <-. Qed.
 
 Lemma is_derive_sum n (f : nat -> R -> R) (slope : nat -> R) :

@@ -17,7 +17,14 @@ Ltac open_claim :=
 Ltac conjuncts := repeat lazymatch goal with |- _ /\ _ => split end.
 
 (** For the conditions of [defined], which are mostly that a divisor is not 0. *)
-Ltac routine := intros; hnf; conjuncts; intros; auto; solve [lia | lra | apply pow_nonzero; lra | apply not_0_INR; lia].
+Ltac routine :=
+  lazymatch goal with
+  | |- _ /\ _ => split; routine
+  | |- forall _, _ => intro; routine
+  | |- ?condition =>
+      solve [assumption | exact I | lia | lra | apply pow_nonzero; lra | apply not_0_INR; lia
+            | let name := head condition in is_var name; unfold name; routine]
+  end.
 
 Definition example (a : nat) : R := nth a (0 :: 1 / 4 :: 1 / 4 :: 1 / 2 :: nil) 0.
 Definition first_two (a : nat) : bool := a <=? 2.
