@@ -17,7 +17,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 package: .venv/.dev
-	bash .ci/package
+	bash .ci/package $(KERNEL)
 
 trainers: .venv/.dev
 	bash .ci/trainers

@@ -24,7 +24,7 @@ class InputError(TailmissError, ValueError):
 
 
 class MissingExtraError(TailmissError, ImportError):
-    """An optional dependency is missing, or is of a version that does not work."""
+    """An optional package or program is missing, or is of a version that does not work."""
 
 
 class WorkerError(TailmissError, RuntimeError):

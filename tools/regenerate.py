@@ -13,27 +13,40 @@ from tailmiss.claims.kernel.readings import READINGS
 ROOT = Path(__file__).parent.parent
 
 
+def _left(claim):
+    """The step that a claim leaves on paper, and the statements that its checks try at points only."""
+    tried = [each.statement for each in coverage.plan(claim).coverage if each.kind != "proof"]
+    return claim.on_paper, " ".join(f"The statement {name!r} is tried at points only." for name in tried)
+
+
 def _unproved(catalog):
-    """The steps that the claims leave on paper, and the statements that their checks try at points only."""
-    lines = []
+    """Two lists: what nothing proves, and what the kernel alone proves."""
+    lists = {False: "", True: ""}
     for claim in catalog:
-        tried = [each.statement for each in coverage.plan(claim).coverage if each.kind != "proof"]
-        sentences = [claim.on_paper, *(f"The statement {name!r} is tried at points only." for name in tried)]
-        if any(sentences):
-            lines.append(f"- [{claim.id}]({claim.id}.md): {' '.join(filter(None, sentences))}\n")
-    return "".join(lines)
+        on_paper, at_points = _left(claim)
+        covers_paper = bool(claim.kernel) and READINGS[claim.id].covers_paper_step
+        for sentence, is_in_kernel in ((on_paper, covers_paper), (at_points, bool(claim.kernel))):
+            lists[is_in_kernel] += f"- [{claim.id}]({claim.id}.md): {sentence}\n" * bool(sentence)
+    return lists[False], lists[True]
+
+
+def _index_row(claim):
+    in_coq = f"[{claim.kernel}.v](coq/{claim.kernel}.v)" if claim.kernel else ""
+    return f"| [{claim.id}]({claim.id}.md) | {claim.title} | {claim.source} | {claim.scope} | {in_coq} |\n"
 
 
 def proof_pages():
-    """The content of proofs/, by file name."""
+    """The pages of proofs/, by file name."""
     catalog = claims.builtin_claims()
-    rows = "".join(f"| [{c.id}]({c.id}.md) | {c.title} | {c.source} | {c.scope} |\n" for c in catalog)
+    unproved, in_kernel = _unproved(catalog)
     index = (
         "# Proofs\n\nEach displayed formula is printed from the SymPy object that `tailmiss verify` checks.\n"
         "To change a page, edit its claim in `tailmiss/claims/catalog/` and run `make regenerate`.\n"
-        "[The theory page](../docs/theory.md) defines the symbols.\n\n"
-        f"| Claim | Title | Source | Scope |\n|---|---|---|---|\n{rows}"
-        f"\n## What is not proved\n\n{_unproved(catalog)}"
+        "[The theory page](../docs/theory.md) defines the symbols. The last column has the proofs that\n"
+        "[Coq's kernel checks](../docs/kernel.md).\n\n"
+        "| Claim | Title | Source | Scope without the kernel | Kernel |\n|---|---|---|---|---|\n"
+        f"{''.join(map(_index_row, catalog))}\n## What is not proved\n\n{unproved}"
+        f"\nA run without the kernel also leaves these steps, which the kernel proves:\n\n{in_kernel}"
     )
     return {"README.md": index, **{f"{claim.id}.md": claims.to_markdown(claim) for claim in catalog}}
 
@@ -59,7 +72,7 @@ def proofs():
 
 def statements():
     """The text of proofs/coq/Statements.v."""
-    return kernel.document((claim, READINGS[claim.id]) for claim in claims.builtin_claims() if claim.id in READINGS)
+    return kernel.document((claim, READINGS[claim.id]) for claim in claims.builtin_claims() if claim.kernel)
 
 
 def coq():

@@ -47,7 +47,7 @@ Proof.
     apply smooth_tends; unfold main; auto_derive; unfold Rdiv in *; conjuncts; tauto || lra.
   - assert (rest_is_smooth : ex_derive rest 0) by (unfold rest; auto_derive; unfold Rdiv in *; conjuncts; tauto || lra).
     apply (near_weaken (near_both (near_both masses_positive (log_grows k 0 positive)) (smooth_is_bounded _ rest_is_smooth))).
-    intros tau ? (([? ?] & ?) & bounded); eapply Rle_trans; [right; f_equal | exact bounded].
+    intros tau ? (([? ?] & ?) & bounded); refine (Rle_trans _ _ _ _ bounded); right; f_equal.
     destruct (ln_above_one (s tau) (l tau)); try assumption.
     unfold crossing, asymptote, main, rest; fold k.
     replace (1 + s tau / tau) with (k / tau * ((tau + s tau) / k)) by (field; lra).
@@ -73,7 +73,7 @@ Proof.
   apply (near_weaken (near_both (near_both masses_positive (log_grows k 0 positive)) peaks)).
   intros tau ? ((? & ?) & ? & ? & highest).
   assert (masses : 0 < s tau <= l tau /\ 0 < tau /\ l tau + s tau + tau = 1) by lra.
-  destruct (turn_near_crossing masses _ (peak_is_turn masses _ highest)) as (n & -> & bracket).
+  destruct (turn_near_crossing masses _ (peak_is_turn _ highest)) as (n & -> & bracket).
   replace (_ * ln (k / tau)) with ((INR (S (S n)) - crossing (s tau) (l tau) tau) * k)
     by (unfold asymptote; fold k; field; lra).
   rewrite !S_INR in *; rewrite Rabs_right; nra.

@@ -53,8 +53,8 @@ Lemma scaled_ratio_falls n : scaled x (S n) / scaled y (S n) < scaled x n / scal
 Proof.
   destruct (invariants_hold n) as (_ & ratio & gap & _).
   assert (0 < scaled y n /\ 0 < scaled y (S n)) as [] by (split; apply scaled_positive; lra).
-  apply Rlt_div_r; [assumption|]; unfold Rdiv; rewrite Rmult_assoc, (Rmult_comm (/ _)), <- Rmult_assoc.
-  apply Rlt_div_l; [assumption|]; cbn [scaled]; lra.
+  apply Rlt_div_l; [assumption|]; unfold Rdiv; rewrite Rmult_assoc, (Rmult_comm (/ _)), <- Rmult_assoc.
+  apply -> Rlt_div_r; [cbn [scaled]; lra | assumption].
 Qed.
 
 End Odds.

@@ -62,13 +62,14 @@ Section Policy.
 Variables (A : nat) (p : nat -> R) (correct : nat -> bool) (mode : nat -> nat) (N : nat).
 Hypothesis policy : distribution A p.
 Hypothesis inside : subset (fun a => 0 <? mode a) correct.
-Hypothesis some : (1 <= N)%nat.
 Let P tau := curve (mass A p correct) tau N.
 Let tau j := mass A p (in_mode mode j).
 Let holds_all K g := forallb (fun j => has (in_mode mode j) g) (seq 1 K).
 
 Lemma mode_is_correct j : (1 <= j)%nat -> subset (in_mode mode j) correct.
 Proof. intros ? a member; apply Nat.eqb_eq in member; apply inside, Nat.ltb_lt; lia. Qed.
+
+Hypothesis some : (1 <= N)%nat.
 
 (** An active group that holds the first K modes, and misses a set of later ones. *)
 Lemma chance_of_holding K later :

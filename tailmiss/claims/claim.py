@@ -61,6 +61,8 @@ class Claim:
     """Paragraphs, with `$...$` for symbols. The name of a lemma stands for its formula."""
     sampler: Sampler | None = None
     """Draws groups to test the statement on."""
+    kernel: str = ""
+    """For a built-in claim that Coq proves, the name of that file in proofs/coq."""
 
     def false_twin(self) -> Claim:
         hypotheses = self.hypotheses if self.twin.hypotheses is None else self.twin.hypotheses

@@ -125,6 +125,11 @@ def plan(claim: Claim) -> Plan:
     return Plan((*own, *added), coverage)
 
 
+def proved(claim: Claim, known: Coverage) -> Coverage:
+    """The same statement's coverage once the kernel has accepted it."""
+    return replace(known, kind="proof", integers=_integers(Formulas(claim)[known.statement]))
+
+
 def _with_kind(integer: Expr) -> str:
     kinds = [kind for kind in ("odd", "even", "prime") if getattr(integer, f"is_{kind}")]
     return " ".join([*kinds, integer.name])

@@ -8,7 +8,7 @@ from typing import Literal
 
 from tailmiss.montecarlo.estimate import Estimate, Verdict
 
-Evidence = Literal["symbolic", "solver", "exact", "sampled"]
+Evidence = Literal["kernel", "symbolic", "solver", "exact", "sampled"]
 
 
 @dataclass(frozen=True)

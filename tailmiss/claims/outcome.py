@@ -28,6 +28,20 @@ class ClaimResult:
     """For each statement, what the checks that hold have shown of it."""
 
     @property
+    def is_kernel_checked(self) -> bool:
+        """Whether Coq's kernel has accepted a proof of all its statements in this run."""
+        return any(outcome.evidence == "kernel" and outcome.verdict == "holds" for outcome in self.outcomes)
+
+    @property
+    def on_paper(self) -> str:
+        """The steps that no machine has checked in this run."""
+        if not self.is_kernel_checked:
+            return self.claim.on_paper
+        from tailmiss.claims.kernel.readings import READINGS
+
+        return "" if READINGS[self.claim.id].covers_paper_step else self.claim.on_paper
+
+    @property
     def scope(self) -> str:
         """What the checks covered, in words."""
         return coverage.scope(self.claim, self.covered)

@@ -146,11 +146,13 @@ class _Run:
         holds = all(self._outcome(check).verdict == "holds" for check in planned.checks)
         return planned if holds else replace(planned, kind="none")
 
-    def result(self) -> ClaimResult:
+    def result(self, of_kernel: Outcome | None) -> ClaimResult:
         """Waits for the proofs."""
-        outcomes = (*map(self._outcome, self._plan.checks), *self._sampled)
+        outcomes = (*filter(None, [of_kernel]), *map(self._outcome, self._plan.checks), *self._sampled)
         seconds = self._seconds + sum(proof.result()[1] for proof in self._proofs.values())
         covered = tuple(map(self._covered, self._plan.coverage))
+        if of_kernel and of_kernel.verdict == "holds":
+            covered = tuple(coverage.proved(self._claim, each) for each in covered)
         return ClaimResult(self._claim, outcomes, tuple(self._twin), seconds, covered)
 
 
@@ -159,6 +161,7 @@ def verify(
     *,
     sampling: Sampling | None = None,
     timeout: float = TIMEOUT,
+    kernel: bool = False,
     progress: Progress = silent,
 ) -> Report:
     """Check claims and their false twins.
@@ -170,7 +173,9 @@ def verify(
     sampling
         The parameters of the sampled checks.
     timeout
-        The limit in seconds on each proof.
+        The limit in seconds on each proof, and on each step of a proof in Coq.
+    kernel
+        Also have Coq check the claims that it has proofs of. Without Coq this raises `MissingExtraError`.
     progress
         A function that is called with the work done and the work in all.
 
@@ -187,19 +192,26 @@ def verify(
     chosen = select(_IDS if claims is None else [claims] if isinstance(claims, str | Claim) else claims)
     sampling = sampling or Sampling()
     finished = 0
+    kernel_share = len(chosen) if kernel else 0
 
     def report(done: int, total: int) -> None:
-        progress(finished * _TICKS + done * _TICKS // total, 2 * len(chosen) * _TICKS)
+        progress(finished * _TICKS + done * _TICKS // total, (2 * len(chosen) + kernel_share) * _TICKS)
 
     with _prover(timeout) as prover, Background(prover.timeout) as background:
+        of_kernel: dict[str, Outcome] = {}
+        if kernel:
+            from tailmiss.claims.kernel import build
+
+            of_kernel = build.check(chosen, prover.timeout, lambda done, total: report(done * kernel_share, total))
+            finished = kernel_share
         runs = [_Run(claim, background) for claim in chosen]
         for run in runs:
             run.check_all_but_proofs(prover, sampling, report)
             finished += 1
             report(0, 1)
         results = []
-        for run in runs:
-            results.append(run.result())
+        for claim, run in zip(chosen, runs, strict=True):
+            results.append(run.result(of_kernel[claim.id] if kernel and claim.kernel else None))
             finished += 1
             report(0, 1)
     return Report(tuple(results), sampling.seed)

@@ -30,31 +30,46 @@ _PREAMBLE = r"""% Compiles as it is. To use it in a paper, load amsmath, amssymb
 """
 
 
+def _section(lead: str, words: str, formulas: Iterable[str] = ()) -> Iterator[_Block]:
+    shown = list(formulas)
+    if words or shown:
+        yield "lead", f"{lead}.\n{printable(words)}"
+        yield from (("math", formula) for formula in shown)
+
+
+def _kernel_and_paper(claim: Claim) -> Iterator[_Block]:
+    from tailmiss.claims.kernel.readings import READINGS
+
+    reading = READINGS.get(claim.id) if claim.kernel else None
+    if reading:
+        words = (
+            f"In a run with the kernel, Coq checks the theorem {claim.id} of {claim.kernel}.v against this statement."
+        )
+        more = " It also checks the following, in the model's terms." * bool(reading.further)
+        yield from _section("Kernel", words + more, map(latex, reading.further.values()))
+    is_covered = reading and reading.covers_paper_step
+    yield from _section("Checked by the kernel alone" if is_covered else "Not checked by machine", claim.on_paper)
+
+
 def _blocks(claim: Claim) -> Iterator[_Block]:
     """A `lead` is a bold run-in heading. Only the proof's paragraphs may hold inline mathematics."""
 
-    def section(lead: str, words: str, formulas: Iterable[str] = ()) -> Iterator[_Block]:
-        shown = list(formulas)
-        if words or shown:
-            yield "lead", f"{lead}.\n{printable(words)}"
-            yield from (("math", formula) for formula in shown)
-
-    yield from section("Source", claim.source)
+    yield from _section("Source", claim.source)
     covered = coverage.scope(claim, coverage.plan(claim).coverage)
-    yield from section("Scope, if the checks hold", covered)
-    yield from section("Scope in the author's words", "" if claim.scope == covered else claim.scope)
-    yield from section("Notation", "", (f"{latex(k)} = {latex(v)}" for k, v in claim.notation.items()))
+    yield from _section("Scope, if the checks hold", covered)
+    yield from _section("Scope in the author's words", "" if claim.scope == covered else claim.scope)
+    yield from _section("Notation", "", (f"{latex(k)} = {latex(v)}" for k, v in claim.notation.items()))
     hypotheses = r", \quad ".join(map(latex, claim.hypotheses))
-    yield from section("Hypotheses", claim.setting, filter(None, [hypotheses]))
-    yield from section("Statement", "", map(latex, claim.statement.values()))
+    yield from _section("Hypotheses", claim.setting, filter(None, [hypotheses]))
+    yield from _section("Statement", "", map(latex, claim.statement.values()))
     if claim.proof:
         yield "lead", "Proof.\n"
     for paragraph in claim.proof:
         yield ("math", latex(claim.lemmas[paragraph])) if paragraph in claim.lemmas else ("text", paragraph)
-    yield from section("Not checked by machine", claim.on_paper)
+    yield from _kernel_and_paper(claim)
     changed = [*claim.twin.statement.values(), *(claim.twin.hypotheses or ())]
     twin = r", \quad ".join(map(latex, changed))
-    yield from section("False twin", f"The same checks have to refute this: {claim.twin.description}.", [twin])
+    yield from _section("False twin", f"The same checks have to refute this: {claim.twin.description}.", [twin])
 
 
 def _markdown_text(text: str) -> str:

@@ -65,7 +65,21 @@ def _load(file: Path) -> list[Claim]:
 def _row(result: ClaimResult) -> dict[str, Any]:
     claim = result.claim
     row = {"id": claim.id, "verdict": result.verdict, "evidence": result.evidence, "twin": result.twin_verdict}
-    return row | {"scope": result.scope, "title": claim.title, "source": claim.source, "on_paper": claim.on_paper}
+    return row | {"scope": result.scope, "title": claim.title, "source": claim.source, "on_paper": result.on_paper}
+
+
+def _allowed_axioms() -> list[str]:
+    from tailmiss.claims.kernel.audit import AXIOMS
+
+    return [f"{module}.{name}" for name, module in AXIOMS.items()]
+
+
+def _print_kernel(report: Report) -> None:
+    accepted = sum(result.is_kernel_checked for result in report)
+    without = ", ".join(result.claim.id for result in report if not result.claim.kernel)
+    print(f"Coq's kernel accepted {accepted} of {len(report.results)} claims, each whole.", end=" ")
+    print(printable(f"It has no proof of {without}. ") * bool(without) + "It allowed these axioms and no others:")
+    print(*(f"  {axiom}" for axiom in _allowed_axioms()), sep="\n")
 
 
 def _details(report: Report) -> dict[str, Any]:
@@ -75,7 +89,9 @@ def _details(report: Report) -> dict[str, Any]:
         found = next((o.detail for o in result.twin_outcomes if o.verdict == "refuted"), None)
         twin = {"description": result.claim.twin.description, "verdict": result.twin_verdict, "refutation": found}
         twins.append({"id": result.claim.id, **twin})
-    summary = {"passed": report.passed, "seed": report.seed, "false_alarm": report.false_alarm}
+    summary: dict[str, Any] = {"passed": report.passed, "seed": report.seed, "false_alarm": report.false_alarm}
+    if any("kernel" in result.evidence for result in report):
+        summary |= {"axioms": _allowed_axioms()}
     return summary | {"checks": checks, "twins": twins}
 
 
@@ -88,12 +104,14 @@ def _print(report: Report, details: bool) -> None:
         lines = list(result.problems)
         held = [o for o in result.outcomes if o.verdict == "holds" and (details or CAUTION in o.detail)]
         lines += [f"{o.name} ({o.evidence}): {o.detail}" for o in held]
-        if result.claim.on_paper:
-            lines.append(f"not checked by machine: {result.claim.on_paper}")
+        if result.on_paper:
+            lines.append(f"not checked by machine: {result.on_paper}")
         for line in lines:
             print(printable(f"{result.claim.id}: {line}"))
     count = sum(result.verdict == "holds" for result in report)
     print("\nSymbolic and solver evidence is proof over the scope shown; exact and sampled evidence is finite cases.")
+    if any("kernel" in result.evidence for result in report):
+        _print_kernel(report)
     print(
         f"{count} of {len(report.results)} claims hold. Seed {report.seed}; false-alarm rate {report.false_alarm:.2g}."
     )
@@ -111,6 +129,7 @@ def verify(
     n: str | None = None,
     file: Path | None = None,
     timeout: float = 30.0,
+    kernel: bool = False,
     junit: Path | None = None,
     latex: Path | None = None,
     details: bool = False,
@@ -123,6 +142,7 @@ def verify(
 
     ```
     tailmiss verify --junit claims.xml --latex appendix.tex
+    tailmiss verify --kernel
     tailmiss verify T2 --mu 0.4 --rho 0.05 --n 8,16 --details
     tailmiss verify R4 R7 --p 0.5,0.2,0.3 --correct 1,1,0 --n 4
     ```
@@ -150,7 +170,9 @@ def verify(
     file
         Run this Python file and check the claims that it defines, in place of the built-in ones.
     timeout
-        Seconds after which one proof is stopped.
+        Seconds after which one proof, or one step of a proof in Coq, is stopped.
+    kernel
+        Also have Coq's kernel check the claims that it has proofs of. This needs Coq and Coquelicot.
     junit
         Write a JUnit XML report to this file.
     latex
@@ -178,7 +200,7 @@ def verify(
         if key in own and not any(claim.sampler in users for claim in chosen):
             raise DomainError(f"{message}, and none of them is being checked")
     with output.progress_bar("verify") as progress:
-        report = runner.verify(chosen, sampling=plan, timeout=timeout, progress=progress)
+        report = runner.verify(chosen, sampling=plan, timeout=timeout, kernel=kernel, progress=progress)
     if junit:
         write_atomically(junit, report.to_junit())
     if latex:

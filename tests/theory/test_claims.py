@@ -99,7 +99,7 @@ def test_undecided_sampling_exits_1(cli):
 
 
 def test_written_proofs_are_current(root):
-    assert {page.name: page.read_text("utf-8") for page in (root / "proofs").iterdir()} == regenerate.proof_pages()
+    assert {page.name: page.read_text("utf-8") for page in (root / "proofs").glob("*.md")} == regenerate.proof_pages()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

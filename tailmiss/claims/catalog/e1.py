@@ -47,5 +47,6 @@ CLAIM = Claim(
         "is itself $N$ independent rollouts. In algebra, the ratio turns the sum into a binomial sum of size $n - N$.",
     ),
     checks=_checks,
+    kernel="Estimators",
     twin=Twin("c/n can be put in place of mu", {"pass_all_k": eq(mean_over_logs((c / n) ** N), mu**N)}),
 )

@@ -38,6 +38,7 @@ CLAIM = Claim(
         "latter. T1, T3 and F5 are linear in the binomial law, so with $H$ in its place each has an unbiased estimate.",
     ),
     checks=_checks,
+    kernel="Estimators",
     twin=Twin(
         "c/n can be put in place of mu",
         {"law": eq(e1.mean_over_logs(_BINOMIAL.subs(mu, c / n)), _BINOMIAL)},

@@ -36,5 +36,6 @@ CLAIM = Claim(
     statement={"unbiased": eq(mean_over_logs(is_seen(t)), 1 - (1 - tau) ** N)},
     proof=("This is E1, with one solution in place of all correct rollouts.",),
     checks=_checks,
+    kernel="Estimators",
     twin=Twin("every logged solution counts", {"unbiased": eq(mean_over_logs(is_seen(t)), 1 - (1 - tau) ** n)}),
 )

@@ -41,5 +41,6 @@ CLAIM = Claim(
         r"$a(t)$ is the share of the pairs of correct rollouts that both give it, and each does with chance $\rho^2$.",
     ),
     checks=_checks,
+    kernel="Estimators",
     twin=Twin("t/c can be put in place of rho", {"unbiased": eq(_mean_given_c((t / c) ** 2), rho**2)}),
 )

@@ -32,6 +32,7 @@ CLAIM = Claim(
     statement={"unbiased": eq(e7.mean_over_logs(once(t)), tau * (1 - tau) ** (n - 1))},
     proof=(r"Only $t = 1$ counts, and its chance is $n \tau (1 - \tau)^{n - 1}$.",),
     checks=_checks,
+    kernel="Estimators",
     twin=Twin(
         "it is the mass that all n leave unseen", {"unbiased": eq(e7.mean_over_logs(once(t)), tau * (1 - tau) ** n)}
     ),

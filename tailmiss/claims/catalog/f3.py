@@ -47,5 +47,6 @@ CLAIM = Claim(
     },
     proof=("Multiply out for the first line. Each advantage is a constant times a centred reward, so F4 applies.",),
     checks=_checks,
+    kernel="Losses",
     twin=Twin("the others' mean is taken over N", {"leave one out": eq(_A["rloo"](i), reward(i) - _OTHERS / N)}),
 )

@@ -45,5 +45,6 @@ CLAIM = Claim(
         "how hard a missing group pushes, and not how often one occurs.",
     ),
     checks=_checks,
+    kernel="Groups",
     twin=Twin("gamma = 1 only multiplies T2 by 1 - mu", {"linear": eq(F(1), (1 - mu) * common.TAIL_MISS)}),
 )

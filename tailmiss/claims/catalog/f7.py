@@ -51,5 +51,6 @@ CLAIM = Claim(
         "The sign of $A$ decides whether the minimum takes the smaller or the greater of $r$ and its clipped value.",
     ),
     checks=_checks,
+    kernel="Losses",
     twin=Twin("a gain is clipped on both sides", {"gain": sp.Implies(A >= 0, eq(J(r, A), A * clip(r)))}),
 )

@@ -86,6 +86,7 @@ CLAIM = Claim(
         "does not fall with $k$, and the incorrect one does not rise.",
     ),
     checks=_checks,
+    kernel="Exposure",
     twin=Twin(
         "the draws are not conditioned on being correct",
         {"correct": eq(MEANS["correct"], total(correct(j) * e(p(j), 1, k)))},

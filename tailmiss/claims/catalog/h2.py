@@ -49,5 +49,6 @@ CLAIM = Claim(
         "falls from $-0.2$ with no correct rollout to $-1.1$ with one.",
     ),
     checks=_checks,
+    kernel="Exposure",
     twin=Twin("the hypotheses as the paper prints them", hypotheses=(R_c > R_w, R_w <= 0, *h1.MASSES, k < N)),
 )

@@ -36,5 +36,6 @@ CLAIM = Claim(
     statement={"mean": eq(mean, total(P(mass(j))))},
     proof=("The number missed is a sum of one indicator for each mode, and T2 gives the mean of each.",),
     checks=_checks,
+    kernel="Modes",
     twin=Twin("inactive groups count too", {"mean": eq(mean, total((1 - mass(j)) ** N))}),
 )

@@ -75,5 +75,6 @@ CLAIM = Claim(
         "product is its sign: a set with an odd number of modes is added, and one with an even number subtracted.",
     ),
     checks=_checks,
+    kernel="Modes",
     twin=Twin("the chances add up", {"two": eq(_OF_FIRST[2], P(mass(1)) + P(mass(2)))}),
 )

@@ -38,5 +38,6 @@ CLAIM = Claim(
         "free of it. The quotient rule gives $p_i R_i$ from the numerator and $-p_i S_R$ from the denominator.",
     ),
     checks=_checks,
+    kernel="Softmax",
     twin=Twin("the baseline is dropped", {"step": eq(step, eta / N * p_i * R_i)}),
 )

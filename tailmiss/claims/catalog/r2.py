@@ -37,5 +37,6 @@ CLAIM = Claim(
         "the first term and the normaliser the second. Summing over $S$ gives the second line.",
     ),
     checks=_checks,
+    kernel="Softmax",
     twin=Twin("the normaliser is ignored", {"action": eq(one, p(i) * dz(i))}),
 )

@@ -41,6 +41,7 @@ CLAIM = Claim(
         r"factor. Correct kinds are weighted by $Q_{\mathrm{neg}}$ and incorrect ones by $-Q_{\mathrm{pos}}$.",
     ),
     checks=_checks,
+    kernel="Softmax",
     sampler=sampling.correct_residuals,
     twin=Twin("the unsampled term has the other sign", {"change": eq(change, eta / N * (_SAMPLED - _UNSAMPLED))}),
 )

@@ -52,6 +52,7 @@ CLAIM = Claim(
         "sampled-incorrect loss and the unsampled baseline.",
     ),
     checks=_checks,
+    kernel="Softmax",
     sampler=sampling.unsampled_residuals,
     twin=Twin("the coupling is dropped", {"delta_unsampled_correct": eq(change, eta / N * _DRIFT)}),
 )

@@ -41,5 +41,6 @@ CLAIM = Claim(
     statement={"mean": eq(mean, total(p(j) ** 2 * (1 - p(j)) ** N))},
     proof=("An action contributes its square exactly when all $N$ draws avoid it. Expectation is linear.",),
     checks=_checks,
+    kernel="Exposure",
     twin=Twin("the exponent is N - 1", {"mean": eq(mean, total(p(j) ** 2 * (1 - p(j)) ** (N - 1)))}),
 )

@@ -46,6 +46,7 @@ CLAIM = Claim(
         "The two exclude each other, so both are subtracted from 1.",
     ),
     checks=_checks,
+    kernel="Groups",
     sampler=sampling.active_groups,
     twin=Twin("all-correct groups count as active", {"active": eq(active, 1 - (1 - mu) ** N)}),
 )

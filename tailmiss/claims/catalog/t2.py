@@ -55,6 +55,7 @@ CLAIM = Claim(
         "No group is both, so the two are subtracted. The result is not divided by the chance of an active group.",
     ),
     checks=_checks,
+    kernel="Groups",
     sampler=sampling.tail_misses,
     twin=Twin(
         "the all-common term is dropped",

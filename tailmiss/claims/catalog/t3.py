@@ -40,5 +40,6 @@ CLAIM = Claim(
         "The binomial theorem sums this over all $k$ to the first term of $P$. Its two end terms are the other two.",
     ),
     checks=_checks,
+    kernel="Groups",
     twin=Twin("the sum runs on to N", {"sum": eq(P(N), sp.Sum(TERM, (k, 1, N)))}),
 )

@@ -43,5 +43,6 @@ CLAIM = Claim(
         "lets log1p and expm1 evaluate the bracket without forming $1 - q$.",
     ),
     checks=_checks,
+    kernel="Curve",
     twin=Twin("the first factor has N - 1", {"product": eq(P(N), (1 - tau) ** (N - 1) * (1 - q**N - (1 - q) ** N))}),
 )

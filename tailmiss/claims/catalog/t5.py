@@ -51,5 +51,6 @@ CLAIM = Claim(
         "positive and can change sign only once. So the curve rises, ties at most once, and then falls for good.",
     ),
     checks=_checks,
+    kernel="Curve",
     twin=Twin("the difference itself always falls", {"falls": D(N + 1) < D(N)}),
 )

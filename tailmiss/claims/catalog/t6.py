@@ -90,5 +90,6 @@ CLAIM = Claim(
         "The peak is an integer, so these inequalities round to the first three lines.",
     ),
     checks=_checks,
+    kernel="Peak",
     twin=Twin("the peak is always ceil(x0)", {"above": sp.Implies(G(N) <= 1, D(N) <= 0)}),
 )

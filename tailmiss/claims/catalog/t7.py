@@ -59,6 +59,7 @@ CLAIM = Claim(
         r"ratio to $a(\max(\mu, 1-\mu))$ tends to 1 as well. The limit is not uniform in $\mu$.",
     ),
     checks=_checks,
+    kernel="Asymptote",
     twin=Twin(
         "the rate is -log min(mu, 1 - mu)",
         {"mu up to a half": eq(sp.Limit(x0(mu - tau, 1 - mu) / a(mu), tau, 0), 1)},

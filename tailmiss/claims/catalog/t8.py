@@ -90,5 +90,6 @@ CLAIM = Claim(
         "$P$ is wholly due to small groups being inactive.",
     ),
     checks=_checks,
+    kernel="Conditional",
     twin=Twin("the ratio rises", {"falls": R(N + 1) > R(N)}),
 )

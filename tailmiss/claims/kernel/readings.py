@@ -20,15 +20,15 @@ _POLICY = {"K": "nat", "p": _SEQUENCE}
 _IS_POLICY = "distribution K p"
 
 
-def _draws(topic: str, **more: Any) -> Reading:
+def _draws(**more: Any) -> Reading:
     """Independent draws from a policy whose actions are correct or not."""
-    return Reading(topic, {**_POLICY, "correct": _SET}, [_IS_POLICY], {mu: "mass K p correct"}, **more)
+    return Reading({**_POLICY, "correct": _SET}, [_IS_POLICY], {mu: "mass K p correct"}, **more)
 
 
-def _with_rare(topic: str, **more: Any) -> Reading:
+def _with_rare(**more: Any) -> Reading:
     hypotheses = [_IS_POLICY, "subset rare correct"]
     inputs = {mu: "mass K p correct", tau: "mass K p rare"}
-    return Reading(topic, {**_POLICY, "correct": _SET, "rare": _SET}, hypotheses, inputs, **more)
+    return Reading({**_POLICY, "correct": _SET, "rare": _SET}, hypotheses, inputs, **more)
 
 
 def _with_modes(quantities: dict[Expr, str]) -> Reading:
@@ -36,7 +36,7 @@ def _with_modes(quantities: dict[Expr, str]) -> Reading:
     variables = {"A": "nat", "p": _SEQUENCE, "correct": _SET, "mode": "nat -> nat"}
     hypotheses = ["distribution A p", "subset (fun a => 0 <? mode a) correct"]
     inputs = {mu: "mass A p correct", modes.mass(j): "mass A p (in_mode mode j)"}
-    return Reading("Modes", variables, hypotheses, inputs, quantities)
+    return Reading(variables, hypotheses, inputs, quantities)
 
 
 _SOFTMAX = {s.p(j): "softmax K z j"}
@@ -54,7 +54,7 @@ def _rates(masses: dict[Expr, str]) -> dict[str, Any]:
 def _one_update(masses: dict[Expr, str]) -> Reading:
     variables = {"K": "nat", "z": _SEQUENCE, "correct": _SET, "group": "list nat"}
     inputs = {**_SOFTMAX, s.sampled(j): "is_sampled group j", **_NAMED_SUMS}
-    return Reading("Softmax", variables, ["length group = N"], inputs, **_rates(masses))
+    return Reading(variables, ["length group = N"], inputs, **_rates(masses))
 
 
 def _after_step(step: str, actions: str) -> str:
@@ -71,11 +71,11 @@ _P_NEG = "mass K p (fun a => negb (correct a) && is_sampled g a)"
 _BASELINE = sequence(r"\text{mean baseline}(#1)")
 
 
-def _over_logs(name: str, counted: Expr, estimates: dict[Expr, tuple[str, Expr]], *, of: str = "n") -> Reading:
+def _over_logs(counted: Expr, estimates: dict[Expr, tuple[str, Expr]], *, of: str = "n") -> Reading:
     """Each estimate's mean over logs of independent draws, beside its target. `counted` is their chance of a hit."""
     means = {mean: f"mean K p {of} (fun g => {estimate} (count hit g))" for mean, (estimate, _) in estimates.items()}
     further = {f"model {place}": eq(mean, target) for place, (mean, (_, target)) in enumerate(estimates.items(), 1)}
-    return Reading(name, {**_POLICY, "hit": _SET}, [_IS_POLICY], {counted: "mass K p hit"}, means, further=further)
+    return Reading({**_POLICY, "hit": _SET}, [_IS_POLICY], {counted: "mass K p hit"}, means, further=further)
 
 
 _MEAN, _OTHER_MEAN = quantity(r"\text{mean estimate}"), quantity(r"\text{mean other estimate}")
@@ -92,31 +92,28 @@ _PEAK_SIZE = sequence(r"N_{\mathrm{peak}}(#1)")
 _ASYMPTOTE = t7.a(sp.Max(mu, 1 - mu))
 
 READINGS = {
-    "T1": _draws("Groups", quantities={t1.active: "chance K p N (active correct)"}),
-    "T2": _with_rare("Groups", quantities={t2.chance: "chance K p N (tail_miss correct rare)"}),
-    "T3": Reading("Groups"),
-    "T4": Reading("Curve"),
-    "T5": Reading("Curve"),
+    "T1": _draws(quantities={t1.active: "chance K p N (active correct)"}),
+    "T2": _with_rare(quantities={t2.chance: "chance K p N (tail_miss correct rare)"}),
+    "T3": Reading(),
+    "T4": Reading(),
+    "T5": Reading(),
     "T6": Reading(
-        "Peak",
         further={
             "no size is higher": sp.Implies(t6.PEAK, P(_M) <= P(N)),
             "smaller sizes are lower": sp.Implies(sp.And(t6.PEAK, _M < N), P(_M) < P(N)),
         },
     ),
     "T7": Reading(
-        "Asymptote",
         {"peak": "R -> nat"},
         ["(forall tau, 0 < tau < mu -> is_peak (tail_miss_curve mu tau) (peak tau))"],
         quantities={_PEAK_SIZE(t7.tau): "INR (peak tau)"},
         further={"the peak itself": eq(sp.Limit(_PEAK_SIZE(t7.tau) / _ASYMPTOTE, t7.tau, 0), 1)},
         covers_paper_step=True,
     ),
-    "T8": Reading("Conditional"),
+    "T8": Reading(),
     "M1": _with_modes({m1.mean: "mean A p N (fun g => sum 1 K (fun j => ind (tail_miss correct (in_mode mode j) g)))"}),
     "M2": _with_modes({name: f"chance A p N (misses_any correct mode {count})" for count, name in m2.CHANCES.items()}),
     "R1": Reading(
-        "Softmax",
         {"K": "nat", "z": _SEQUENCE, "rewards": _SEQUENCE, "i": "nat"},
         ["(1 <= i <= K)%nat"],
         {s.p_i: "softmax K z i", s.R_i: "rewards i", s.S_R: "sum 1 K (fun j => rewards j * softmax K z j)"},
@@ -124,7 +121,6 @@ READINGS = {
         ["ex_derive (fun t => surrogate K N rewards (moved z (unit_step i) t)) 0"],
     ),
     "R2": Reading(
-        "Softmax",
         {"K": "nat", "z": _SEQUENCE, "dz": _SEQUENCE, "member": _SET},
         inputs=_SOFTMAX,
         **_rates({r2.one: "softmax K (moved z dz t) i", r2.many: _after_step("dz", "member")}),
@@ -138,34 +134,30 @@ READINGS = {
         }
     ),
     "R6": Reading(
-        "Exposure",
         _POLICY,
         [_IS_POLICY],
         quantities={r6.mean: "mean K p N (fun g => sum 1 K (fun a => ind (negb (is_sampled g a)) * p a ^ 2))"},
     ),
     "H1": _draws(
-        "Exposure",
         quantities={h1.MEANS["correct"]: _given_count(_P_POS), h1.MEANS["incorrect"]: _given_count(_P_NEG)},
         conditions=[_HAS_COUNT],
     ),
     "H2": _draws(
-        "Exposure",
         quantities={_BASELINE(k): _given_count(f"R_c * {_P_POS} + R_w * {_P_NEG}")},
         conditions=[_HAS_COUNT, _HAS_COUNT.replace("=? k", "=? 1 + k")],
         further={"model": _BASELINE(k + 1) >= _BASELINE(k)},
     ),
-    "F3": Reading("Losses", {"R'": _SEQUENCE, "correct": _SET}),
+    "F3": Reading({"R'": _SEQUENCE, "correct": _SET}),
     "F5": _with_rare(
-        "Groups",
         quantities={f5.F(gamma): "mean K p N (fun g => ind (tail_miss correct rare g) * focal_weight correct gamma g)"},
     ),
-    "F7": Reading("Losses"),
+    "F7": Reading(),
     "E1": _with_targets(
-        _over_logs("Estimators", mu, {_MEAN: ("pass_N", _ANY), _OTHER_MEAN: ("pass_N'", _ALL)}),
+        _over_logs(mu, {_MEAN: ("pass_N", _ANY), _OTHER_MEAN: ("pass_N'", _ALL)}),
         {_ANY: "has hit g", _ALL: "count hit g =? N"},
     ),
-    "E2": _with_targets(_over_logs("Estimators", mu, {_MEAN: ("H x", _EXACTLY)}), {_EXACTLY: "count hit g =? x"}),
-    "E7": _with_targets(_over_logs("Estimators", tau, {_MEAN: ("S'", _ANY)}), {_ANY: "has hit g"}),
-    "E8": _over_logs("Estimators", rho, {_MEAN: ("a", rho**2)}, of="c"),
-    "E9": _over_logs("Estimators", tau, {_MEAN: ("U", e9.CLAIM.statement["unbiased"].rhs)}),
+    "E2": _with_targets(_over_logs(mu, {_MEAN: ("H x", _EXACTLY)}), {_EXACTLY: "count hit g =? x"}),
+    "E7": _with_targets(_over_logs(tau, {_MEAN: ("S'", _ANY)}), {_ANY: "has hit g"}),
+    "E8": _over_logs(rho, {_MEAN: ("a", rho**2)}, of="c"),
+    "E9": _over_logs(tau, {_MEAN: ("U", e9.CLAIM.statement["unbiased"].rhs)}),
 }

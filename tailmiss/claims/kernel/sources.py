@@ -5,13 +5,23 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from tailmiss.errors import InputError
+
 _PACKAGE = Path(__file__).parent.parent.parent
 _IN_WHEEL = _PACKAGE / "data" / "coq"
 FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "proofs" / "coq"
 
 
 def text(name: str) -> str:
-    return (FOLDER / f"{name}.v").read_text("utf-8")
+    try:
+        return (FOLDER / f"{name}.v").read_text("utf-8")
+    except OSError as error:
+        raise InputError(f"cannot read the proofs in {name}.v: {error}") from error
+
+
+def line_of(name: str, theorem: str) -> int | None:
+    lines = enumerate(text(name).splitlines(), 1)
+    return next((number for number, line in lines if re.match(rf"Theorem {theorem}\b", line)), None)
 
 
 def imports(name: str) -> list[str]:

@@ -23,8 +23,6 @@ _SIGNS = {"positive": "0 < {}", "nonnegative": "0 <= {}", "negative": "{} < 0", 
 class Reading:
     """What a claim's words mean in Model.v. Text is Coq, and all formulas come from SymPy."""
 
-    topic: str
-    """The file with the proof."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """The model's own, with their types."""
     hypotheses: Sequence[str] = ()

@@ -1,0 +1,79 @@
+"""One claim against its proof. The file that decides is printed afresh, and holds no proof script."""
+
+from __future__ import annotations
+
+import re
+
+from tailmiss.claims.claim import Claim
+from tailmiss.claims.evidence import Outcome
+from tailmiss.claims.kernel import sources, statements
+from tailmiss.claims.kernel.compiler import Compiler, Failure
+from tailmiss.claims.kernel.printer import UnprintableError
+from tailmiss.claims.kernel.readings import READINGS
+
+AXIOMS = {
+    "sig_forall_dec": "Coq.Reals.ClassicalDedekindReals",
+    "sig_not_dec": "Coq.Reals.ClassicalDedekindReals",
+    "functional_extensionality_dep": "Coq.Logic.FunctionalExtensionality",
+    "classic": "Coq.Logic.Classical_Prop",
+}
+"""Those from which the standard library builds the real numbers, and the excluded middle; each with its module."""
+_NAME = "Coq's kernel accepts the proof"
+_HEADINGS = ("Axioms:", "Closed under the global context")
+
+
+def undecided(reason: object) -> Outcome:
+    return Outcome(_NAME, "undecided", "kernel", str(reason))
+
+
+def _lines(claim: Claim) -> list[str]:
+    """The statements come before the proofs are loaded, so that nothing in those can change how they are read."""
+    reading, theorem = READINGS[claim.id], f"Tailmiss.{claim.kernel}.{claim.id}"
+    return [
+        *statements.HEADER.splitlines(),
+        *statements.proposition(claim, reading, "Claimed").splitlines(),
+        *statements.proposition(claim.false_twin(), reading, "Twin").splitlines(),
+        f"From Tailmiss Require {claim.kernel}.",
+        f"Definition checked : Claimed := {theorem}.",
+        f"Fail Definition twin : Twin := {theorem}.",
+        # With these imported last, an axiom from elsewhere cannot be printed under one of the short names.
+        f"Require Import {' '.join(dict.fromkeys(AXIOMS.values()))}.",
+        f'Redirect "{claim.id}" Print Assumptions checked.',
+    ]
+
+
+def _explained(claim: Claim, failure: Failure, lines: list[str]) -> Failure:
+    command = lines[failure.line - 1] if failure.line else ""
+    if command.startswith("Definition checked") and "expected to have type" in failure.message:
+        reason = "this theorem does not state the claim as it is in Python"
+    elif command.startswith("Fail") and "has not failed" in failure.message:
+        reason = "this theorem states the false twin too"
+    else:
+        return failure
+    return Failure(claim.kernel, sources.line_of(claim.kernel, claim.id), reason)
+
+
+def _assumptions(printed: str) -> list[str]:
+    """Each entry starts a line. A proof that was admitted is one, and so is a check of Coq's that was switched off."""
+    return [line.split()[0] for line in re.findall(r"^\S.*", printed, re.MULTILINE) if line not in _HEADINGS]
+
+
+def outcome(claim: Claim, compiler: Compiler) -> Outcome:
+    """The claim's topic has to be compiled already."""
+    try:
+        lines = _lines(claim)
+    except UnprintableError as error:
+        return undecided(f"the claim cannot be printed for Coq: {error}")
+    if failure := compiler.compile(f"Check{claim.id}", "\n".join(lines) + "\n"):
+        return undecided(_explained(claim, failure, lines))
+    report = compiler.folder / f"{claim.id}.out"
+    printed = report.read_text("utf-8") if report.is_file() else ""
+    if not any(heading in printed for heading in _HEADINGS):
+        return undecided("Coq did not list the theorem's assumptions")
+    used = sorted(_assumptions(printed))
+    line = sources.line_of(claim.kernel, claim.id)
+    if beyond := [name for name in used if name not in AXIOMS]:
+        return undecided(Failure(claim.kernel, line, f"the proof admits or assumes {', '.join(beyond)}"))
+    return Outcome(
+        _NAME, "holds", "kernel", f"theorem {claim.id} in {claim.kernel}.v, from the axioms {', '.join(used)}"
+    )

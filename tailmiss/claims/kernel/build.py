@@ -1,0 +1,72 @@
+"""Compile the proofs that some claims need, from their sources, and audit each claim."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any
+
+from tailmiss._support.progress import Progress
+from tailmiss.claims.claim import Claim
+from tailmiss.claims.evidence import Outcome
+from tailmiss.claims.kernel import audit, sources
+from tailmiss.claims.kernel.compiler import Compiler, Failure
+from tailmiss.claims.kernel.readings import READINGS
+from tailmiss.errors import DomainError
+
+_THREADS = 128
+"""More than there are files and claims, since most threads only wait."""
+
+
+class _Build:
+    def __init__(self, compiler: Compiler, pool: ThreadPoolExecutor) -> None:
+        self._compiler = compiler
+        self._pool = pool
+        self.files: dict[str, Future[Failure | None]] = {}
+
+    def file(self, name: str) -> Future[Failure | None]:
+        if name not in self.files:
+            needed = [self.file(each) for each in sources.imports(name)]
+            self.files[name] = self._pool.submit(self._compile, name, needed)
+        return self.files[name]
+
+    def _compile(self, name: str, needed: Sequence[Future[Failure | None]]) -> Failure | None:
+        earlier = next(filter(None, (each.result() for each in needed)), None)
+        return earlier or self._compiler.compile(name, sources.text(name))
+
+    def claim(self, claim: Claim) -> Future[Outcome]:
+        topic = self.file(claim.kernel)
+
+        def audited() -> Outcome:
+            return audit.undecided(failure) if (failure := topic.result()) else audit.outcome(claim, self._compiler)
+
+        return self._pool.submit(audited)
+
+
+def _check_ids(claims: Sequence[Claim]) -> None:
+    if not (ids := [claim.id for claim in claims if claim.kernel]):
+        raise DomainError(f"none of these claims has a proof for the kernel: those that do are {', '.join(READINGS)}")
+    for each in ids:
+        if each not in READINGS:
+            raise DomainError(f"{each} names a Coq file, and only the built-in claims have proofs there")
+        if ids.count(each) > 1:
+            raise DomainError(f"two claims are called {each}, and the kernel has one theorem of that name")
+
+
+def check(claims: Sequence[Claim], timeout: float, progress: Progress) -> dict[str, Outcome]:
+    """An outcome for each of the claims that has a proof in Coq, by its id."""
+    distinct = list({id(claim): claim for claim in claims}.values())
+    _check_ids(distinct)
+    with tempfile.TemporaryDirectory(prefix="tailmiss-coq-") as folder, ThreadPoolExecutor(_THREADS) as pool:
+        compiler = Compiler(Path(folder), timeout)
+        build = _Build(compiler, pool)
+        try:
+            outcomes = {claim.id: build.claim(claim) for claim in distinct if claim.kernel}
+            tasks: list[Future[Any]] = [*build.files.values(), *outcomes.values()]
+            for done, _ in enumerate(as_completed(tasks), 1):
+                progress(done, len(tasks))
+        finally:
+            compiler.stop()
+    return {claim_id: outcome.result() for claim_id, outcome in outcomes.items()}
