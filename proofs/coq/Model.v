@@ -85,6 +85,27 @@ Definition surrogate K (N : nat) (rewards z : nat -> R) : R := sum 1 K (fun a =>
 Definition ascent K (eta : R) N (rewards z : nat -> R) (i : nat) : R :=
   eta * Derive (fun t => surrogate K N rewards (moved z (unit_step i) t)) 0.
 
+(** * The policy-gradient update
+
+    An advantage is a function of a rollout's verdict and of its group's correct count. [score a] is the derivative of
+    log (p a) in one direction of the parameters. *)
+
+Definition over_group (f : nat -> R) (g : list nat) : R := fold_right Rplus 0 (map f g).
+Definition update correct (advantage : bool -> nat -> R) (score : nat -> R) g : R :=
+  over_group (fun a => advantage (correct a) (count correct g) * score a) g / INR (length g).
+
+(** A correct rollout gets A, and the wrong ones share what makes the group's advantages sum to 0. *)
+Definition centred (N : nat) (A : nat -> R) (is_correct : bool) (X : nat) : R :=
+  if is_correct then A X else - INR X * A X / (INR N - INR X).
+
+(** The mean update, over the derivative of the correct mass. *)
+Definition effective_weight K p correct score N advantage : R :=
+  mean K p N (update correct advantage score) / mass K (fun a => p a * score a) correct.
+
+Definition logit_score K z (i a : nat) : R := Derive (fun t => ln (softmax K (moved z (unit_step i) t) a)) 0.
+Definition after_group K eta correct advantage z g := moved z (fun i => update correct advantage (logit_score K z i) g) eta.
+Definition log_odds K z (i j : nat) : R := ln (softmax K z i / softmax K z j).
+
 (** * The form of a claim, at given values of its variables *)
 
 Record instance := {

@@ -612,6 +612,64 @@ Definition F3 : Prop :=
   (forall R' correct N epsilon gamma i, holds (F3_at R' correct N epsilon gamma i)) /\
   (forall place, exists R' correct N epsilon gamma i, occurs place (F3_at R' correct N epsilon gamma i)).
 
+(** * F4. Effective weight of a prompt *)
+
+Definition F4_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -> R) (A_plus : nat -> R) (ddof : R) (N :
+    nat) (gamma : R) : instance :=
+  let mu := mass K p correct in
+  let w_mu := effective_weight K p correct score N (centred N (fun X => A_plus X)) in
+  let w_gamma_mu := effective_weight K p correct score N (centred N (fun X => Rpower (1 - INR X / INR N) gamma * A_plus
+      X)) in
+  let w_Dr_GRPO := effective_weight K p correct score N (centred N (fun X => (1 - INR X / INR N))) in
+  let w_RLOO := effective_weight K p correct score N (centred N (fun X => INR N / (INR N - 1) * (1 - INR X / INR N))) in
+  let w_MaxRL := effective_weight K p correct score N (centred N (fun X => (1 - INR X / INR N) / (INR X / INR N))) in
+  let lim_N_to_infty_w_F_GRPO := real (Lim_seq (fun N => effective_weight K p correct score N (centred N (fun X =>
+      Rpower (1 - INR X / INR N) gamma * ((1 - INR X / INR N) / sqrt (INR X * (INR N - INR X) / (INR N * (INR N -
+      ddof)))))))) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      0 <= gamma /\
+      distribution K p /\
+      sum 1 K (fun a => p a * score a) = 0 /\
+      mass K (fun a => p a * score a) correct <> 0 /\
+      A_plus N = 0 /\
+      0 <= ddof <= 1 /\
+      mu > 0 /\
+      mu < 1 /\
+      INR N >= 2;
+    conclusion :=
+      (* weight *) w_mu = sum 0 (N - 1) (fun k => (1 - mu) ^ (N - (1 + k)) * A_plus (1 + k)%nat * choose (N - 1) k * mu
+          ^ k) / (1 - mu) /\
+      (* dr_grpo *) w_Dr_GRPO = (INR N - 1) / INR N /\
+      (* rloo *) w_RLOO = 1 /\
+      (* maxrl *) w_MaxRL = (1 - (1 - mu) ^ (N - 1)) / mu /\
+      (* limit *) lim_N_to_infty_w_F_GRPO = Rpower (1 - mu) gamma / Rpower ((1 - mu) * mu) (1 / 2) /\
+      (* pair *) ((A_plus 2%nat = 0 /\ INR N = 2) -> w_gamma_mu = w_mu / Rpower 2 gamma);
+    defined :=
+      (1 <= N)%nat /\
+      (forall k, (0 <= k <= N - 1)%nat -> (1 + k <= N)%nat) /\
+      (forall k, (0 <= k <= N - 1)%nat -> (1 <= N)%nat) /\
+      1 - mu <> 0 /\
+      INR N <> 0 /\
+      mu <> 0 /\
+      0 < 1 - mu /\
+      0 < (1 - mu) * mu /\
+      Rpower ((1 - mu) * mu) (1 / 2) <> 0 /\
+      ((A_plus 2%nat = 0 /\ INR N = 2) -> 0 < 2) /\
+      ((A_plus 2%nat = 0 /\ INR N = 2) -> Rpower 2 gamma <> 0) /\
+      ex_finite_lim_seq (fun N => effective_weight K p correct score N (centred N (fun X => Rpower (1 - INR X / INR N)
+          gamma * ((1 - INR X / INR N) / sqrt (INR X * (INR N - INR X) / (INR N * (INR N - ddof)))))));
+    premises :=
+      (A_plus 2%nat = 0 /\ INR N = 2) ::
+      nil
+  |}.
+
+Definition F4 : Prop :=
+  (forall K p correct score A_plus ddof N gamma, holds (F4_at K p correct score A_plus ddof N gamma)) /\
+  (forall place, exists K p correct score A_plus ddof N gamma, occurs place (F4_at K p correct score A_plus ddof N
+      gamma)).
+
 (** * F5. Focal-weighted tail miss *)
 
 Definition F5_at (K : nat) (p : nat -> R) (correct : nat -> bool) (rare : nat -> bool) (N : nat) (gamma : R) : instance
@@ -676,6 +734,77 @@ Definition F7_at (A : R) (epsilon_high : R) (epsilon_low : R) (r : R) : instance
 Definition F7 : Prop :=
   (forall A epsilon_high epsilon_low r, holds (F7_at A epsilon_high epsilon_low r)) /\
   (forall place, exists A epsilon_high epsilon_low r, occurs place (F7_at A epsilon_high epsilon_low r)).
+
+(** * F8. Effective weight under any verdict rule *)
+
+Definition F8_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -> R) (A_plus : nat -> R) (A_minus : nat
+    -> R) (N : nat) : instance :=
+  let mu := mass K p correct in
+  let w_mu := effective_weight K p correct score N (fun is_correct => if is_correct then A_plus else A_minus) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      distribution K p /\
+      sum 1 K (fun a => p a * score a) = 0 /\
+      mass K (fun a => p a * score a) correct <> 0 /\
+      mu > 0 /\
+      mu < 1;
+    conclusion :=
+      (* weight *) w_mu = sum 0 (N - 1) (fun k => (1 - mu) ^ (N - (1 + k)) * (A_plus (1 + k)%nat - A_minus k) * choose
+          (N - 1) k * mu ^ k);
+    defined :=
+      (1 <= N)%nat /\
+      (forall k, (0 <= k <= N - 1)%nat -> (1 + k <= N)%nat) /\
+      (forall k, (0 <= k <= N - 1)%nat -> (1 <= N)%nat);
+    premises :=
+      nil
+  |}.
+
+Definition F8 : Prop :=
+  (forall K p correct score A_plus A_minus N, holds (F8_at K p correct score A_plus A_minus N)) /\
+  (forall place, exists K p correct score A_plus A_minus N, occurs place (F8_at K p correct score A_plus A_minus N)).
+
+(** * D1. One step between two correct actions *)
+
+Definition D1_at (K : nat) (z : nat -> R) (correct : nat -> bool) (A_plus : nat -> R) (i : nat) (j : nat) (N : nat) (eta
+    : R) : instance :=
+  let mu := mass K (softmax K z) correct in
+  let q_i := softmax K z i / mu in
+  let q_j := softmax K z j / mu in
+  let w_mu := sum 0 (N - 1) (fun k => (1 - mu) ^ (N - (1 + k)) * A_plus (1 + k)%nat * choose (N - 1) k * mu ^ k) / (1 -
+      mu) in
+  let w_mu_defined := (1 <= N)%nat /\ (forall k, (0 <= k <= N - 1)%nat -> (1 + k <= N)%nat) /\ (forall k, (0 <= k <= N -
+      1)%nat -> (1 <= N)%nat) /\ 1 - mu <> 0 in
+  let E_Delta := mean K (softmax K z) N (fun g => log_odds K (after_group K eta correct (centred N A_plus) z g) i j -
+      log_odds K z i j) in
+  let E_Delta_2 := mean K (softmax K z) N (fun g => (log_odds K (after_group K eta correct (centred N A_plus) z g) i j -
+      log_odds K z i j) ^ 2) in
+  {|
+    given :=
+      (1 <= N)%nat /\
+      0 < eta /\
+      (1 <= i <= K /\ 1 <= j <= K /\ i <> j)%nat /\
+      correct i && correct j = true /\
+      A_plus N = 0 /\
+      mu > 0 /\
+      mu < 1 /\
+      INR N >= 2 /\
+      q_i + q_j <= 1;
+    conclusion :=
+      (* mean *) E_Delta = (1 - mu) * eta * mu * (q_i - q_j) * w_mu /\
+      (* square *) E_Delta_2 = eta ^ 2 * sum 1 N (fun k => (1 - mu) ^ (N - k) * A_plus k ^ 2 * (INR k * (INR k - 1) *
+          (q_i - q_j) ^ 2 + INR k * (q_i + q_j)) * choose N k * mu ^ k) / INR N ^ 2;
+    defined :=
+      w_mu_defined /\
+      (forall k, (1 <= k <= N)%nat -> (k <= N)%nat) /\
+      INR N ^ 2 <> 0;
+    premises :=
+      nil
+  |}.
+
+Definition D1 : Prop :=
+  (forall K z correct A_plus i j N eta, holds (D1_at K z correct A_plus i j N eta)) /\
+  (forall place, exists K z correct A_plus i j N eta, occurs place (D1_at K z correct A_plus i j N eta)).
 
 (** * E1. Unbiased pass@k and pass^k *)
 

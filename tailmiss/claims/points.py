@@ -179,8 +179,14 @@ class Quantity(_Evaluable[Expr]):
             return None
         if not is_rigorous:
             self._refuse_quadrature(point)
+            self._refuse_rounding(result, wanted, point)
         shown = domain.show(found) if result is None else decimals.rounded(result, _SHOWN_DIGITS)
         return f"the code gives {shown} and the formula {decimals.rounded(wanted, _SHOWN_DIGITS)}"
+
+    def _refuse_rounding(self, result: Fraction | None, wanted: Fraction, point: Point) -> None:
+        """SymPy's value has finitely many digits, so a difference in the last of them refutes nothing."""
+        if result is not None and abs(result - wanted) * 10 ** (_DIGITS - 5) <= abs(wanted):
+            raise Undecided(f"at {describe(point)} the two agree to {_DIGITS - 5} digits, and no more are known")
 
     def _is_close(self, result: Fraction, wanted: Fraction) -> bool:
         return abs(result - wanted) <= self._tolerance * abs(wanted) + self._absolute

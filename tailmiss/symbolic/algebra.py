@@ -16,17 +16,18 @@ Point = Mapping[Expr, Any]
 
 
 def evaluate(expression: Expr, point: Point) -> Expr:
-    """The exact value. Sums are added up term by term, and the actions are numbered from 1."""
+    """The exact value. Sums and products are taken term by term, and the actions are numbered from 1."""
     if expression.is_Symbol:
         return sp.sympify(point.get(expression, expression))
     if expression.func in point:
         values, at = point[expression.func], [evaluate(argument, point) for argument in expression.args]
         return sp.sympify(values(*at) if callable(values) else values[at[0] - 1])
-    if isinstance(expression, sp.Sum):
+    if isinstance(expression, sp.Sum | sp.Product):
         *inner, (index, first, last) = expression.limits
-        term = sp.Sum(expression.function, *inner) if inner else expression.function
+        term = expression.func(expression.function, *inner) if inner else expression.function
         places = range(evaluate(first, point), evaluate(last, point) + 1)
-        return sp.Add(*(evaluate(term, {**point, index: place}) for place in places))
+        combine = sp.Add if isinstance(expression, sp.Sum) else sp.Mul
+        return combine(*(evaluate(term, {**point, index: place}) for place in places))
     if isinstance(expression, sp.Derivative | sp.Limit):
         done = expression.doit()
         return expression if isinstance(done, sp.Derivative | sp.Limit) else evaluate(done, point)

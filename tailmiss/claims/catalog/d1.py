@@ -62,5 +62,6 @@ CLAIM = Claim(
         "Average its first two moments over $X$, and compare the first with F4.",
     ),
     checks=_checks,
+    kernel="Drift",
     twin=Twin("the two counts are independent", {"square": eq(square, _second_moment(q_i**2 + q_j**2))}),
 )

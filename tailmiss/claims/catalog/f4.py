@@ -22,6 +22,7 @@ X = sp.Symbol("X", integer=True, positive=True)
 A = sequence("A^{+}(#1)")
 w = quantity(r"w(\mu)")
 w_focal = quantity(r"w_{\gamma}(\mu)")
+w_limit = quantity(r"\lim_{N \to \infty} w_{\text{F-GRPO}}")
 _ADVANTAGES: dict[str, Expr] = {
     "grpo": (1 - X / N) / (sp.sqrt(X * (N - X) / (N * (N - ddof))) + eps),
     "dr_grpo": 1 - X / N,
@@ -29,7 +30,7 @@ _ADVANTAGES: dict[str, Expr] = {
     "maxrl": (1 - X / N) / (X / N + eps),
 }
 _NAMES: dict[str, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
-_WEIGHTS = {method: quantity(rf"w_{{\text{{{name}}}}}") for method, name in _NAMES.items()}
+WEIGHTS = {method: quantity(rf"w_{{\text{{{name}}}}}") for method, name in _NAMES.items()}
 _FOCAL = (1 - X / N) ** gamma
 FORMULA = sp.Sum(sp.binomial(N - 1, k) * mu**k * (1 - mu) ** (N - 1 - k) * A(k + 1), (k, 0, N - 1)) / (1 - mu)
 
@@ -77,14 +78,14 @@ CLAIM = Claim(
     derived={
         w: _mean_update(A(X)),
         w_focal: _mean_update(_FOCAL * A(X)),
-        **{_WEIGHTS[method]: _mean_update(_ADVANTAGES[method].subs(eps, 0)) for method in _NAMES},
+        **{WEIGHTS[method]: _mean_update(_ADVANTAGES[method].subs(eps, 0)) for method in _NAMES},
     },
     statement={
         "weight": eq(w, FORMULA),
-        "dr_grpo": eq(_WEIGHTS["dr_grpo"], (N - 1) / N),
-        "rloo": eq(_WEIGHTS["rloo"], 1),
-        "maxrl": eq(_WEIGHTS["maxrl"], (1 - (1 - mu) ** (N - 1)) / mu),
-        "limit": eq(quantity(r"\lim_{N \to \infty} w_{\text{F-GRPO}}"), (1 - mu) ** gamma / sp.sqrt(mu * (1 - mu))),
+        "dr_grpo": eq(WEIGHTS["dr_grpo"], (N - 1) / N),
+        "rloo": eq(WEIGHTS["rloo"], 1),
+        "maxrl": eq(WEIGHTS["maxrl"], (1 - (1 - mu) ** (N - 1)) / mu),
+        "limit": eq(w_limit, (1 - mu) ** gamma / sp.sqrt(mu * (1 - mu))),
         "pair": sp.Implies(sp.And(eq(N, 2), eq(A(2), 0)), eq(w_focal, 2**-gamma * w)),
     },
     proof=(
@@ -96,5 +97,6 @@ CLAIM = Claim(
         r"of $2\sqrt{\mu}$.",
     ),
     checks=_checks,
+    kernel="Weights",
     twin=Twin("the division by 1 - mu is left out", {"weight": eq(w, FORMULA * (1 - mu))}),
 )

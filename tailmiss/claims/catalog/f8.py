@@ -50,6 +50,7 @@ CLAIM = Claim(
         "rollouts.",
     ),
     checks=_checks,
+    kernel="Weights",
     twin=Twin(
         "a correct rollout does not count itself",
         {"weight": eq(w, sp.Sum(_OTHERS * (plus(k) - minus(k)), (k, 0, N - 1)))},

@@ -74,6 +74,5 @@ def outcome(claim: Claim, compiler: Compiler) -> Outcome:
     line = sources.line_of(claim.kernel, claim.id)
     if beyond := [name for name in used if name not in AXIOMS]:
         return undecided(Failure(claim.kernel, line, f"the proof admits or assumes {', '.join(beyond)}"))
-    return Outcome(
-        _NAME, "holds", "kernel", f"theorem {claim.id} in {claim.kernel}.v, from the axioms {', '.join(used)}"
-    )
+    detail = f"theorem {claim.id} in {claim.kernel}.v, from the axioms {', '.join(used)}"
+    return Outcome(_NAME, "holds", "kernel", detail)

@@ -7,10 +7,10 @@ from typing import Any
 
 import sympy as sp
 
-from tailmiss.claims.catalog import common, e9, f5, h1, m1, m2, r1, r2, r3, r4, r6, t1, t2, t6, t7
+from tailmiss.claims.catalog import common, d1, e9, f4, f5, f8, h1, m1, m2, r1, r2, r3, r4, r6, t1, t2, t6, t7
 from tailmiss.claims.catalog.common import P, eq, quantity, sequence
 from tailmiss.claims.kernel.statements import Reading
-from tailmiss.claims.ties import modes
+from tailmiss.claims.ties import modes, runs
 from tailmiss.symbolic import symbols as s
 from tailmiss.symbolic.symbols import Expr, N, gamma, j, k, mu, rho, tau
 from tailmiss.symbolic.update import GROUP_SUMS
@@ -87,6 +87,26 @@ def _with_targets(reading: Reading, events: dict[Expr, str]) -> Reading:
     return replace(reading, quantities={**reading.quantities, **chances})
 
 
+def _weight_of(advantage: str, size: str = "N") -> str:
+    return f"effective_weight K p correct score {size} {advantage}"
+
+
+def _centred(correct_advantage: str) -> str:
+    return _weight_of(f"(centred N (fun X => {correct_advantage}))")
+
+
+def _with_scores(variables: dict[str, str], hypotheses: list[str], **more: Any) -> Reading:
+    """`score` is the derivative of each log-probability in a direction in which mu changes."""
+    own = {**_POLICY, "correct": _SET, "score": _SEQUENCE, **variables}
+    scores = ["sum 1 K (fun a => p a * score a) = 0", "mass K (fun a => p a * score a) correct <> 0"]
+    return Reading(own, [_IS_POLICY, *scores, *hypotheses], {mu: "mass K p correct"}, **more)
+
+
+_WRONG_SHARE = "(1 - INR X / INR N)"
+_SPREAD = "sqrt (INR X * (INR N - INR X) / (INR N * (INR N - ddof)))"
+_FOCAL_GRPO = f"(fun N => {_centred(f'Rpower {_WRONG_SHARE} gamma * ({_WRONG_SHARE} / {_SPREAD})')})"
+_ODDS_CHANGE = "log_odds K (after_group K eta correct (centred N A_plus) z g) i j - log_odds K z i j"
+
 _M = sp.Symbol("M", integer=True, positive=True)
 _PEAK_SIZE = sequence(r"N_{\mathrm{peak}}(#1)")
 _ASYMPTOTE = t7.a(sp.Max(mu, 1 - mu))
@@ -148,10 +168,39 @@ READINGS = {
         further={"model": _BASELINE(k + 1) >= _BASELINE(k)},
     ),
     "F3": Reading({"R'": _SEQUENCE, "correct": _SET}),
+    "F4": _with_scores(
+        {"A_plus": _SEQUENCE, "ddof": "R"},
+        ["A_plus N = 0", "0 <= ddof <= 1"],
+        quantities={
+            f4.w: _centred("A_plus X"),
+            f4.w_focal: _centred(f"Rpower {_WRONG_SHARE} gamma * A_plus X"),
+            f4.WEIGHTS["dr_grpo"]: _centred(_WRONG_SHARE),
+            f4.WEIGHTS["rloo"]: _centred(f"INR N / (INR N - 1) * {_WRONG_SHARE}"),
+            f4.WEIGHTS["maxrl"]: _centred(f"{_WRONG_SHARE} / (INR X / INR N)"),
+            f4.w_limit: f"real (Lim_seq {_FOCAL_GRPO})",
+        },
+        conditions=[f"ex_finite_lim_seq {_FOCAL_GRPO}"],
+        covers_paper_step=True,
+    ),
     "F5": _with_rare(
         quantities={f5.F(gamma): "mean K p N (fun g => ind (tail_miss correct rare g) * focal_weight correct gamma g)"},
     ),
     "F7": Reading(),
+    "F8": _with_scores(
+        {"A_plus": _SEQUENCE, "A_minus": _SEQUENCE},
+        [],
+        quantities={f8.w: _weight_of("(fun is_correct => if is_correct then A_plus else A_minus)")},
+    ),
+    "D1": Reading(
+        {"K": "nat", "z": _SEQUENCE, "correct": _SET, "A_plus": _SEQUENCE, "i": "nat", "j": "nat"},
+        ["(1 <= i <= K /\\ 1 <= j <= K /\\ i <> j)%nat", "correct i && correct j = true", "A_plus N = 0"],
+        {mu: "mass K (softmax K z) correct", runs.q_i: "softmax K z i / mu", runs.q_j: "softmax K z j / mu"},
+        {
+            d1.mean: f"mean K (softmax K z) N (fun g => {_ODDS_CHANGE})",
+            d1.square: f"mean K (softmax K z) N (fun g => ({_ODDS_CHANGE}) ^ 2)",
+        },
+        covers_paper_step=True,
+    ),
     "E1": _with_targets(
         _over_logs(mu, {_MEAN: ("pass_N", _ANY), _OTHER_MEAN: ("pass_N'", _ALL)}),
         {_ANY: "has hit g", _ALL: "count hit g =? N"},

@@ -13,7 +13,7 @@ from tailmiss.symbolic.symbols import Expr, Flag, PerAction
 
 _TYPESETTING = re.compile(r"\\(text|mathrm|mathbb|operatorname|widehat)\b|#\d")
 _COQ_WORDS = "as at end exists fix forall fun if in let match return then with Prop Set Type True False nat bool"
-_LIBRARY_WORDS = "R S O I INR Rabs Rmax Rmin Rpower exp ln negb list length"
+_LIBRARY_WORDS = "R S O I INR Rabs Rmax Rmin Rpower exp ln negb list length real Derive Lim_seq sqrt"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ def type_of(symbol: Expr) -> str:
 
 def _spelled(thing: Expr) -> str:
     written = thing.name if isinstance(thing, sp.Symbol) else thing.__name__
-    words = re.findall(r"[A-Za-z0-9]+", _TYPESETTING.sub("", written))
+    plain = _TYPESETTING.sub("", written).replace("{+}", " plus ").replace("{-}", " minus ")
+    words = re.findall(r"[A-Za-z0-9]+", plain)
     return re.sub(r"^(?=\d|$)", "x", "_".join(words))
 
 
@@ -56,7 +57,10 @@ class Scope:
     def name(self, thing: Expr) -> str:
         if thing not in self._names:
             name = _spelled(thing)
-            while name in self._reserved or name in self._names.values() or name.endswith("_defined"):
+            name += "'" * (name in self._reserved or name.endswith("_defined"))
+            if name in self._declared and name in self._names.values():
+                raise UnprintableError(f"two things would both be the model's {name}")
+            while name in self._names.values():
                 name += "'"
             self._names[thing] = name
         return self._names[thing]
