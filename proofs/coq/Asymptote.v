@@ -6,7 +6,9 @@ Definition rate (l : R) : R := 0 - ln l.
 Definition asymptote (l tau : R) : R := ln (rate l / tau) / rate l.
 
 Lemma rate_positive l : 0 < l < 1 -> 0 < rate l.
-Proof. intros; assert (ln l < ln 1) as below by (apply ln_increasing; lra); rewrite ln_1 in below; unfold rate; lra. Qed.
+Proof.
+  intros; assert (ln l < ln 1) as below by (apply ln_increasing; lra); rewrite ln_1 in below; unfold rate; lra.
+Qed.
 
 Lemma asymptote_has_value l :
   0 < l < 1 -> near_zero (fun tau => (0 < l /\ tau <> 0 /\ 0 < rate l / tau /\ rate l <> 0) /\ asymptote l tau <> 0).
@@ -46,7 +48,8 @@ Proof.
   - replace 1 with (main 0) by (unfold main; rewrite at_zero; field; lra).
     apply smooth_tends; unfold main; auto_derive; unfold Rdiv in *; conjuncts; tauto || lra.
   - assert (rest_is_smooth : ex_derive rest 0) by (unfold rest; auto_derive; unfold Rdiv in *; conjuncts; tauto || lra).
-    apply (near_weaken (near_both (near_both masses_positive (log_grows k 0 positive)) (smooth_is_bounded _ rest_is_smooth))).
+    apply (near_weaken
+      (near_both (near_both masses_positive (log_grows k 0 positive)) (smooth_is_bounded _ rest_is_smooth))).
     intros tau ? (([? ?] & ?) & bounded); refine (Rle_trans _ _ _ _ bounded); right; f_equal.
     destruct (ln_above_one (s tau) (l tau)); try assumption.
     unfold crossing, asymptote, main, rest; fold k.

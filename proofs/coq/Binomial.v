@@ -15,7 +15,8 @@ Lemma choose_positive n k : (k <= n)%nat -> 0 < choose n k.
 Proof.
   revert k; induction n as [|n IH]; intros [|k] fewer; simpl; try lia; try lra.
   assert (0 < choose n k) by (apply IH; lia).
-  destruct (le_lt_dec (S k) n) as [within|beyond]; [specialize (IH _ within) | rewrite (choose_too_many _ _ beyond)]; lra.
+  destruct (le_lt_dec (S k) n) as [within|beyond]; [specialize (IH _ within) | rewrite (choose_too_many _ _ beyond)];
+    lra.
 Qed.
 
 Lemma choose_one n : choose n 1 = INR n.

@@ -73,7 +73,8 @@ Proof.
   assert (factors : forall n, 0 < (1 - mu) ^ (2 + n) /\ 0 < scaled y n).
   { split; [apply pow_lt | apply scaled_positive]; lra. }
   assert (has_value : forall n, R'_defined (2 + n)%nat).
-  { intros n; unfold R'_defined; rewrite of_A; destruct (factors n); apply Rgt_not_eq; repeat apply Rmult_lt_0_compat; try lra.
+  { intros n; unfold R'_defined; rewrite of_A; destruct (factors n); apply Rgt_not_eq; repeat apply Rmult_lt_0_compat;
+      try lra.
     all: try apply pow_lt; try apply Rinv_0_lt_compat; lra. }
   assert (of_R : forall n, R' (2 + n)%nat = x / y * (scaled x n / scaled y n)).
   { intros n; unfold R'; rewrite of_P, of_A; destruct (factors n); field; lra. }

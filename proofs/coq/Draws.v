@@ -68,7 +68,8 @@ Proof. intros each; apply sum_ext; intros; now rewrite each. Qed.
 Lemma mass_nothing : mass K p nothing = 0.
 Proof. apply sum_zero; intros; simpl; ring. Qed.
 
-Lemma mass_without set part : subset part set -> mass K p (fun a => set a && negb (part a)) = mass K p set - mass K p part.
+Lemma mass_without set part : subset part set ->
+  mass K p (fun a => set a && negb (part a)) = mass K p set - mass K p part.
 Proof.
   intros inside; unfold mass; gather; apply sum_ext; intros a _; specialize (inside a).
   destruct (part a); [rewrite inside by reflexivity | destruct (set a)]; simpl; ring.

@@ -3,7 +3,8 @@
 From Tailmiss Require Import Updates Softmax Statements.
 
 Lemma over_group_by_verdict correct (f : bool -> R) g :
-  over_group (fun a => f (correct a)) g = INR (count correct g) * f true + (INR (length g) - INR (count correct g)) * f false.
+  over_group (fun a => f (correct a)) g
+    = INR (count correct g) * f true + (INR (length g) - INR (count correct g)) * f false.
 Proof.
   induction g as [|a g IH]; [unfold over_group; simpl; ring|].
   unfold over_group in *; rewrite count_cons, plus_INR; cbn [map fold_right length]; rewrite IH, S_INR.
@@ -57,10 +58,12 @@ Lemma odds_change z eta correct A i j g :
 Proof.
   intros ? ? ? ? all_correct.
   assert (own_draws : forall b, (1 <= b <= K)%nat -> correct b = true ->
-    update correct (centred (length g) A) (logit_score K z b) g = A (count correct g) * over_group (unit_step b) g / INR (length g)).
+    update correct (centred (length g) A) (logit_score K z b) g
+      = A (count correct g) * over_group (unit_step b) g / INR (length g)).
   { intros b range side; unfold update; f_equal.
     rewrite (over_group_linear (A (count correct g)) (- softmax K z b) (unit_step b)
-               (fun a => centred (length g) A (correct a) (count correct g))), centred_sums_to_zero; [ring | assumption |].
+               (fun a => centred (length g) A (correct a) (count correct g))), centred_sums_to_zero;
+                 [ring | assumption |].
     intros a; rewrite logit_score_formula by assumption; unfold unit_step.
     destruct (Nat.eqb_spec a b) as [->|]; rewrite ?side; simpl; ring. }
   rewrite !log_odds_of_logits; unfold after_group, moved; rewrite !own_draws by assumption.
@@ -72,12 +75,14 @@ End Logits.
 Theorem D1 : Statements.D1.
 Proof.
   split.
-  - intros K z correct A i j N eta; open_claim; intros (some & _ & (of_i & of_j & distinct) & both & all_correct & ? & ? & _).
+  - intros K z correct A i j N eta; open_claim;
+      intros (some & _ & (of_i & of_j & distinct) & both & all_correct & ? & ? & _).
     apply andb_true_iff in both as [correct_i correct_j]; assert (some_action : (1 <= K)%nat) by lia.
     set (p := softmax K z) in *; assert (policy : distribution K p) by now apply softmax_is_distribution.
     set (h a := unit_step i a - unit_step j a).
     assert (supported : forall a, correct a = false -> h a = 0).
-    { intros a; unfold h, unit_step; destruct (Nat.eqb_spec a i), (Nat.eqb_spec a j); simpl; congruence || (intros; ring). }
+    { intros a; unfold h, unit_step; destruct (Nat.eqb_spec a i), (Nat.eqb_spec a j); simpl;
+        congruence || (intros; ring). }
     assert (first : sum 1 K (fun a => p a * h a) = (q_i - q_j) * mu).
     { transitivity (p i - p j); [|unfold q_i, q_j; field; lra].
       rewrite <- (sum_single 1 K i p), <- (sum_single 1 K j p) by assumption.

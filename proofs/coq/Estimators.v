@@ -2,7 +2,8 @@
 
 From Tailmiss Require Import Draws Statements.
 
-Definition over_counts (n : nat) (mu : R) (estimate : nat -> R) : R := binomial_sum n mu (1 - mu) (fun c _ => estimate c).
+Definition over_counts (n : nat) (mu : R) (estimate : nat -> R) : R :=
+  binomial_sum n mu (1 - mu) (fun c _ => estimate c).
 
 Lemma choose_nonzero n k : (k <= n)%nat -> choose n k <> 0.
 Proof. intros; now apply Rgt_not_eq, choose_positive. Qed.
@@ -10,7 +11,8 @@ Proof. intros; now apply Rgt_not_eq, choose_positive. Qed.
 (** The share of the subsets of N rollouts that have x hits. All the estimates below are made of these. *)
 Lemma share_of_subsets n mu N x :
   (x <= N <= n)%nat ->
-  over_counts n mu (fun c => choose (n - c) (N - x) * choose c x / choose n N) = choose N x * mu ^ x * (1 - mu) ^ (N - x).
+  over_counts n mu (fun c => choose (n - c) (N - x) * choose c x / choose n N)
+    = choose N x * mu ^ x * (1 - mu) ^ (N - x).
 Proof.
   intros range; assert (choose n N <> 0) by now apply choose_nonzero.
   transitivity (/ choose n N * binomial_sum n mu (1 - mu) (fun c w => choose c x * choose w (N - x))).
@@ -26,10 +28,12 @@ Proof.
 Qed.
 
 (** pass@k is unbiased. *)
-Lemma some_hit n mu N : (N <= n)%nat -> over_counts n mu (fun c => 1 - choose (n - c) N / choose n N) = 1 - (1 - mu) ^ N.
+Lemma some_hit n mu N : (N <= n)%nat ->
+  over_counts n mu (fun c => 1 - choose (n - c) N / choose n N) = 1 - (1 - mu) ^ N.
 Proof.
   intros; generalize (share_of_subsets n mu N 0 ltac:(lia)); unfold over_counts; intros share.
-  rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun _ _ => 1) (fun c _ => choose (n - c) (N - 0) * choose c 0 / choose n N))
+  rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun _ _ => 1)
+    (fun c _ => choose (n - c) (N - 0) * choose c 0 / choose n N))
     by (intros; rewrite choose_none, Nat.sub_0_r; unfold Rdiv; ring).
   rewrite share, binomial_theorem, choose_none, Nat.sub_0_r.
   replace (mu + (1 - mu)) with 1 by ring; rewrite pow1; ring.

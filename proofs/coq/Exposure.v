@@ -62,7 +62,8 @@ Lemma mean_seen side k :
   sum 1 K (fun j => ind (side j) * if correct j then exposure (p j) mu k else exposure (p j) (1 - mu) (N - k)).
 Proof.
   intros within; generalize (count_can_occur k within); intros positive; unfold mean_given.
-  rewrite (mean_ext _ _ (fun g => sum 1 K (fun j => ind (side j) * p j * (ind (has_count k g) * ind (is_sampled g j))))).
+  rewrite (mean_ext _ _
+    (fun g => sum 1 K (fun j => ind (side j) * p j * (ind (has_count k g) * ind (is_sampled g j))))).
   - rewrite mean_sum; unfold Rdiv; rewrite Rmult_comm; gather; apply sum_ext; intros j range.
     rewrite mean_times, chance_of_seeing by assumption; unfold exposure; destruct (correct j); field; lra.
   - intros g _; unfold seen, mass; gather; apply sum_ext; intros j _.
@@ -124,7 +125,8 @@ Qed.
 Theorem H2 : Statements.H2.
 Proof.
   split; [|intros; exists 3%nat, example, first_two, 2%nat, 1, (-1), 1%nat; example_meets_all].
-  intros K p correct N R_c R_w k; open_claim; intros (_ & _ & policy & ? & ? & ? & ? & _ & _ & less); apply INR_lt in less.
+  intros K p correct N R_c R_w k; open_claim; intros (_ & _ & policy & ? & ? & ? & ? & _ & _ & less);
+    apply INR_lt in less.
   assert (both_sides : 0 < mass K p correct < 1) by now split.
   assert (grows : E_S_R_mid_X (1 + k)%nat >= E_S_R_mid_X k).
   { apply Rle_ge, Rplus_le_compat.

@@ -68,7 +68,8 @@ Theorem large_numbers (f : R -> R) :
   is_lim_seq (fun n => average n (fun k => f (share n k))) (f mu).
 Proof.
   intros continuous bounded; apply is_lim_seq_spec; intros [e positive]; cbn [pos].
-  destruct (proj1 (continuity_pt_locally _ _) continuous (mkposreal (e / 2) ltac:(lra))) as [[d ?] close]; cbn [pos] in close.
+  destruct (proj1 (continuity_pt_locally _ _) continuous (mkposreal (e / 2) ltac:(lra))) as [[d ?] close];
+    cbn [pos] in close.
   set (error n := (sqrt (/ INR (S n)) + Rabs (f mu) * / INR (S n)) * / d ^ 2).
   assert (vanishes : is_lim_seq error ((sqrt 0 + Rabs (f mu) * 0) * / d ^ 2)).
   { apply is_lim_seq_mult', is_lim_seq_const; apply is_lim_seq_plus'.
@@ -85,7 +86,8 @@ Proof.
     + apply close in near; generalize (pow2_ge_0 (share n k - mu)); nra.
     + assert (d ^ 2 <= (share n k - mu) ^ 2) by (rewrite <- (pow2_abs (_ - _)); nra).
       assert (slope * d ^ 2 = sqrt (INR (S n)) + Rabs (f mu)) by (unfold slope; field; lra).
-      generalize (bounded n k within) (Rabs_triang (f (share n k)) (- f mu)); rewrite Rabs_Ropp; unfold Rminus in *; nra.
+      generalize (bounded n k within) (Rabs_triang (f (share n k)) (- f mu)); rewrite Rabs_Ropp; unfold Rminus in *;
+        nra.
   - replace (slope / INR (S n)) with (error n); [lra|]; unfold error, slope; rewrite sqrt_inv.
     rewrite <- (sqrt_sqrt (INR (S n))) at 2 4 by lra; field; lra.
 Qed.

@@ -25,5 +25,6 @@ Theorem F7 : Statements.F7.
 Proof.
   split; [|intros; exists 0, 0, 0, 1; example_meets_all].
   intros A high low r; open_claim; intros (? & ? & _).
-  conjuncts; [..|exact I]; intros; unfold J, clip, Rmin, Rmax; destruct (Rle_dec (1 - low) r); repeat destruct (Rle_dec _ _); nra.
+  conjuncts; [..|exact I]; intros; unfold J, clip, Rmin, Rmax; destruct (Rle_dec (1 - low) r);
+    repeat destruct (Rle_dec _ _); nra.
 Qed.

@@ -64,7 +64,8 @@ Definition misses_any correct mode (modes : nat) g : bool :=
 
 (** The curve of a policy whose action 1 is rare and correct, 2 common and correct, and 3 wrong. *)
 Definition tail_miss_curve (mu tau : R) (N : nat) : R :=
-  chance 3 (fun a => nth a (0 :: tau :: mu - tau :: 1 - mu :: nil) 0) N (tail_miss (fun a => a <=? 2) (fun a => a =? 1)).
+  chance 3 (fun a => nth a (0 :: tau :: mu - tau :: 1 - mu :: nil) 0) N
+    (tail_miss (fun a => a <=? 2) (fun a => a =? 1)).
 
 (** N is the smallest group size at which the curve is largest. *)
 Definition is_peak (curve : nat -> R) (N : nat) : Prop :=
@@ -103,7 +104,8 @@ Definition effective_weight K p correct score N advantage : R :=
   mean K p N (update correct advantage score) / mass K (fun a => p a * score a) correct.
 
 Definition logit_score K z (i a : nat) : R := Derive (fun t => ln (softmax K (moved z (unit_step i) t) a)) 0.
-Definition after_group K eta correct advantage z g := moved z (fun i => update correct advantage (logit_score K z i) g) eta.
+Definition after_group K eta correct advantage z g :=
+  moved z (fun i => update correct advantage (logit_score K z i) g) eta.
 Definition log_odds K z (i j : nat) : R := ln (softmax K z i / softmax K z j).
 
 (** * The form of a claim, at given values of its variables *)

@@ -39,7 +39,8 @@ Fixpoint alternating (K : nat) (start : R) : R :=
 
 Lemma alternating_as_sum K start :
   alternating K start =
-  sum 0 (2 ^ K - 1) (fun n => P (start + sum 1 K (fun j => digit n j * tau j)) * product 1 K (fun j => 1 - 2 * digit n j)).
+  sum 0 (2 ^ K - 1)
+    (fun n => P (start + sum 1 K (fun j => digit n j * tau j)) * product 1 K (fun j => 1 - 2 * digit n j)).
 Proof.
   revert start; induction K as [|K IH]; intros start.
   - simpl; rewrite sum_one, sum_empty, Rplus_0_r by lia; unfold product; simpl; ring.
@@ -83,7 +84,8 @@ Proof.
   - replace (mass A p later + tau (S K)) with (mass A p (fun a => later a || in_mode mode (S K) a)).
     + rewrite <- !IH.
       * transitivity (1 * chance A p N (fun g => tail_miss correct later g && holds_all K g) +
-                      -1 * chance A p N (fun g => tail_miss correct (fun a => later a || in_mode mode (S K) a) g && holds_all K g));
+                      -1 * chance A p N
+                        (fun g => tail_miss correct (fun a => later a || in_mode mode (S K) a) g && holds_all K g));
           [|ring].
         apply mean_linear; intros g; unfold holds_all, tail_miss; rewrite seq_S, forallb_app, has_either; simpl.
         destruct (active correct g), (has later g), (forallb _ _), (has (in_mode mode (S K)) g); simpl; ring.

@@ -96,7 +96,8 @@ Proof.
 Qed.
 
 Lemma ascent_formula eta N rewards i :
-  (1 <= i <= K)%nat -> ascent K eta N rewards z i = eta / INR N * p i * (rewards i - sum 1 K (fun j => rewards j * p j)).
+  (1 <= i <= K)%nat ->
+    ascent K eta N rewards z i = eta / INR N * p i * (rewards i - sum 1 K (fun j => rewards j * p j)).
 Proof. intros; unfold ascent; erewrite is_derive_unique by (now apply surrogate_rate); unfold Rdiv; ring. Qed.
 
 Section Group.
@@ -142,7 +143,8 @@ Proof.
   conjuncts; [now apply is_derive_unique | now apply is_derive_unique | eexists; exact one | eexists; exact set].
 Qed.
 
-Ltac example_group := intros; exists 3%nat, example, first_two, (1 :: 3 :: nil)%nat, 2%nat, 1, (-1), 1; example_meets_all.
+Ltac example_group := intros; exists 3%nat, example, first_two, (1 :: 3 :: nil)%nat, 2%nat, 1, (-1), 1;
+  example_meets_all.
 
 Theorem R3 : Statements.R3.
 Proof.
@@ -153,7 +155,8 @@ Proof.
   conjuncts; [|routine | eexists; exact rate].
   etransitivity; [apply is_derive_unique, rate|]; cbv beta.
   rewrite (by_kinds K z some correct group N R_c R_w eta (fun c _ => ind c) (fun j => dz j * _ * _)) by reflexivity.
-  rewrite (by_kinds K z some correct group N R_c R_w eta (fun _ _ => 1) (fun j => dz j * _)) by (intros; unfold dz; ring).
+  rewrite (by_kinds K z some correct group N R_c R_w eta (fun _ _ => 1) (fun j => dz j * _))
+    by (intros; unfold dz; ring).
   unfold Q_neg, S_R, A2, B2, U_pos2, U_neg2, P_pos, P_neg, Q_pos, sampled, p, Rdiv; cbn [ind]; ring.
 Qed.
 

@@ -32,7 +32,8 @@ Proof. revert f; induction d as [|d IH]; intros f; simpl; [reflexivity|]. now re
 Lemma sum_le a b f g : (forall k, (a <= k <= b)%nat -> f k <= g k) -> sum a b f <= sum a b g.
 Proof.
   intros each; unfold sum.
-  assert (listed : forall k, In k (seq a (S b - a)) -> f k <= g k) by (intros k; rewrite in_seq; intros; apply each; lia).
+  assert (listed : forall k, In k (seq a (S b - a)) -> f k <= g k)
+    by (intros k; rewrite in_seq; intros; apply each; lia).
   induction (seq a (S b - a)); simpl in *; [lra | apply Rplus_le_compat; auto].
 Qed.
 

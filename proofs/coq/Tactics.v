@@ -40,7 +40,8 @@ Qed.
 Lemma example_has_subset : subset only_first first_two.
 Proof. intros [|[|a]]; easy. Qed.
 
-Lemma occurs_everywhere place claim : given claim -> List.Forall (fun premise => premise) (premises claim) -> occurs place claim.
+Lemma occurs_everywhere place claim : given claim -> List.Forall (fun premise => premise) (premises claim) ->
+  occurs place claim.
 Proof.
   intros met all; split; [exact met|].
   revert place; induction all; intros [|place]; simpl; auto.

@@ -16,7 +16,9 @@ Lemma mean_first_draw N h f :
   mean K p (S N) (fun g => over_group h g * f (count correct g)) =
   sum 1 K (fun a => p a * (h a * mean K p N (fun g => f (Nat.b2n (correct a) + count correct g)%nat)
                            + 1 * mean K p N (fun g => over_group h g * f (Nat.b2n (correct a) + count correct g)%nat))).
-Proof. apply sum_ext; intros; f_equal; apply mean_linear; intros; rewrite count_cons; unfold over_group; simpl; ring. Qed.
+Proof.
+  apply sum_ext; intros; f_equal; apply mean_linear; intros; rewrite count_cons; unfold over_group; simpl; ring.
+Qed.
 
 (** Each draw on one side sees the other N as a group of their own. *)
 Lemma mean_over_side side h N f :
@@ -79,7 +81,8 @@ Proof.
   etransitivity; [|etransitivity; [apply (one_draw c0 c1 c2 d)|]]; apply sum_ext; intros a _; f_equal;
     destruct (correct a) eqn:side.
   - set (u' X := u (S X) + v (S X) * h a + w (S X) * h a ^ 2); set (v' X := v (S X) + 2 * w (S X) * h a).
-    rewrite <- (combined _ _ (fun X => u' X + v' X * (first * INR X) + w (S X) * square X)) by (intros; unfold u', v'; ring).
+    rewrite <- (combined _ _ (fun X => u' X + v' X * (first * INR X) + w (S X) * square X))
+      by (intros; unfold u', v'; ring).
     etransitivity; [|apply (IH u' v' (fun X => w (S X)))].
     apply mean_ext; intros; rewrite count_cons, side; unfold u', v', over_group; simpl; ring.
   - etransitivity; [|apply IH].

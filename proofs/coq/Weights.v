@@ -10,14 +10,16 @@ Qed.
 
 (** One other draw becomes a hit. *)
 Lemma binomial_sum_exchange n a b F :
-  a * binomial_sum n a b (fun k w => INR w / INR (S k) * F (S k)) = b * (binomial_sum n a b (fun k _ => F k) - b ^ n * F 0%nat).
+  a * binomial_sum n a b (fun k w => INR w / INR (S k) * F (S k))
+    = b * (binomial_sum n a b (fun k _ => F k) - b ^ n * F 0%nat).
 Proof.
   unfold binomial_sum; destruct n as [|n]; [rewrite !sum_one; simpl; field|].
   rewrite (sum_first 0 _ (fun k => _ * F k)), sum_shift, sum_last, Nat.sub_diag, choose_none, Nat.sub_0_r by lia.
   transitivity (b * sum 0 n (fun k => choose (S n) (S k) * a ^ S k * b ^ (S n - S k) * F (S k))); [|ring].
   change (INR 0) with 0; unfold Rdiv; rewrite !Rmult_0_l, Rmult_0_r, Rplus_0_r; gather; apply sum_ext; intros k range.
   assert (INR (S k) <> 0) by routine.
-  replace (choose (S n) (S k)) with (choose (S n) k * (INR (S n) - INR k) / INR (S k)) by (rewrite <- choose_next; now field).
+  replace (choose (S n) (S k)) with (choose (S n) k * (INR (S n) - INR k) / INR (S k))
+    by (rewrite <- choose_next; now field).
   rewrite minus_INR by lia; replace (S n - k)%nat with (S (S n - S k)) by lia; cbn [pow]; now field.
 Qed.
 
@@ -38,11 +40,13 @@ Proof.
   assert (of_correct : sum 1 K (fun a => p a * on true a) = slope).
   { apply sum_ext; intros a _; unfold on; destruct (correct a); simpl; ring. }
   assert (of_wrong : sum 1 K (fun a => p a * on false a) = 0 - slope).
-  { rewrite <- mean_score; unfold slope, mass, on; gather; apply sum_ext; intros a _; destruct (correct a); simpl; ring. }
+  { rewrite <- mean_score; unfold slope, mass, on; gather; apply sum_ext; intros a _; destruct (correct a); simpl;
+      ring. }
   unfold weight, effective_weight; fold slope.
   rewrite (mean_ext _ _ (fun g => / INR (S n) * (over_group (on true) g * A true (count correct g)
                                                  + over_group (on false) g * A false (count correct g)))).
-  - rewrite mean_times, mean_plus, (mean_over_side _ true), (mean_over_side _ false), of_correct, of_wrong by apply supported.
+  - rewrite mean_times, mean_plus, (mean_over_side _ true), (mean_over_side _ false), of_correct, of_wrong
+      by apply supported.
     rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun k _ => A true (S k)) (fun k _ => A false k)) by (intros; ring).
     unfold mu; rewrite <- !(mean_of_count policy); cbn [Nat.b2n Nat.add]; field; split; routine.
   - intros g size; unfold update; rewrite size.
@@ -57,9 +61,11 @@ Lemma weight_of_centred n A :
   A (S n) = 0 -> weight (S n) (centred (S n) A) = binomial_sum n mu (1 - mu) (fun k _ => A (S k)) / (1 - mu).
 Proof.
   intros all_correct; rewrite weight_of_rule.
-  rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun k _ => A (S k)) (fun k _ => centred (S n) A false k)) by (intros; simpl; ring).
+  rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun k _ => A (S k)) (fun k _ => centred (S n) A false k))
+    by (intros; simpl; ring).
   generalize (binomial_sum_exchange n mu (1 - mu) (centred (S n) A false)).
-  replace (binomial_sum n mu (1 - mu) (fun k w => INR w / _ * _)) with (-1 * binomial_sum n mu (1 - mu) (fun k _ => A (S k))).
+  replace (binomial_sum n mu (1 - mu) (fun k w => INR w / _ * _))
+    with (-1 * binomial_sum n mu (1 - mu) (fun k _ => A (S k))).
   - replace (centred (S n) A false 0) with 0 by (unfold centred, Rdiv; change (INR 0) with 0; ring).
     intros exchange; apply Rmult_eq_reg_r with (1 - mu); [field_simplify|]; lra.
   - unfold binomial_sum, centred; gather; apply sum_ext; intros k [_ within].
@@ -78,10 +84,12 @@ Proof.
 Qed.
 
 Lemma weight_by_constant n A c :
-  (forall X, A X = (1 - INR X / INR (S (S n))) * c) -> weight (S (S n)) (centred (S (S n)) A) = c * INR (S n) / INR (S (S n)).
+  (forall X, A X = (1 - INR X / INR (S (S n))) * c) ->
+    weight (S (S n)) (centred (S (S n)) A) = c * INR (S n) / INR (S (S n)).
 Proof.
   intros each; rewrite (weight_by_factor _ _ _ each).
-  rewrite (binomial_sum_linear _ _ _ (c / INR (S (S n))) 0 (fun _ w => INR w) (fun _ _ => 0)) by (intros; unfold Rdiv; ring).
+  rewrite (binomial_sum_linear _ _ _ (c / INR (S (S n))) 0 (fun _ w => INR w) (fun _ _ => 0))
+    by (intros; unfold Rdiv; ring).
   rewrite binomial_sum_of_others; replace (mu + (1 - mu)) with 1 by ring; rewrite pow1; field; split; routine.
 Qed.
 
@@ -105,7 +113,8 @@ Let advantage x := Rpower (1 - x) gamma * ((1 - x) / sqrt (x * (1 - x))).
 Lemma advantage_is_bounded n k : (k <= n)%nat -> Rabs (advantage (share n k)) <= sqrt (INR (S n)).
 Proof.
   intros within; destruct (share_bounds n k within) as [least most]; set (x := share n k) in *; unfold advantage.
-  destruct most as [mixed | ->]; [|rewrite Rminus_eq_0; unfold Rdiv; rewrite Rmult_0_l, Rmult_0_r, Rabs_R0; apply sqrt_pos].
+  destruct most as [mixed | ->];
+    [|rewrite Rminus_eq_0; unfold Rdiv; rewrite Rmult_0_l, Rmult_0_r, Rabs_R0; apply sqrt_pos].
   assert (size : 0 < INR (S n)) by (apply lt_0_INR; lia).
   assert (1 <= x * INR (S n)) by (apply Rle_div_l; [assumption | lra]).
   assert (0 < x) by nra.
