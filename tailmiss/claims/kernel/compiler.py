@@ -18,6 +18,8 @@ INSTALL = "sudo apt-get install coq libcoq-coquelicot"
 _COMMANDS_OF_TIME = 10
 """A whole file may take as long as this many commands. It is for a command that Coq itself cannot stop."""
 _LONGEST_TIMEOUT = 10**5
+_PROBE_SECONDS = 60
+"""The search for Coquelicot has a limit of its own, so that a short timeout is not taken for a missing library."""
 _LONGEST_MESSAGE = 300
 _ERROR = re.compile(r"(?:line (\d+), characters [-\d]+:\s*)?^Error:(.*)", re.DOTALL | re.MULTILINE)
 
@@ -37,13 +39,14 @@ class Compiler:
 
     def __init__(self, folder: Path, timeout: float) -> None:
         self.folder = folder
-        self._seconds = math.ceil(min(timeout, _LONGEST_TIMEOUT))
+        self._seconds = _PROBE_SECONDS
         self._cores = threading.Semaphore(cpu_count())
         self._is_stopped = False
         if not shutil.which("coqc"):
             raise MissingExtraError(f"the kernel check needs Coq, and coqc was not found: run `{INSTALL}`")
         if failure := self.compile("Probe", "From Coquelicot Require Rcomplements.\n"):
             raise MissingExtraError(f"the kernel check needs Coquelicot ({failure.message}): run `{INSTALL}`")
+        self._seconds = math.ceil(min(timeout, _LONGEST_TIMEOUT))
 
     def stop(self) -> None:
         """Start no further run."""
