@@ -118,7 +118,7 @@ def _show(title, cases):
 
 
 def main(trials=1000):
-    for prompts in (10, 30, 100):
+    for prompts in (10, 30):
         cases = itertools.product(POPULATIONS, CHANGES, (4, 32))
         _show(f"{prompts} prompts", {(p, c, n): of_comparison(p, c, prompts, n, trials) for p, c, n in cases})
         cases = itertools.product(POPULATIONS, (2, 50))

@@ -72,6 +72,13 @@ def rollout_variance(variances: Floats, weights: Floats, n: Array, k: int) -> fl
     return float(weights**2 @ variances + 2 * np.max(weights * k / n) ** 2)
 
 
+def _student_radius(values: Floats) -> float:
+    from scipy.special import stdtrit
+
+    count = values.size
+    return float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / math.sqrt(count)) if count > 1 else 0.0
+
+
 @dataclass(frozen=True)
 class Seeds:
     """One run's estimate for each training seed, and the variance that rollouts alone give to their mean."""
@@ -82,11 +89,23 @@ class Seeds:
     @property
     def squared_radius(self) -> float:
         """Student's. A few seeds can agree by luck, so it is never less than the rollouts alone account for."""
-        from scipy.special import stdtrit
+        return max(_student_radius(self.estimates) ** 2, Z**2 * self.noise)
 
-        count = self.estimates.size
-        between = stdtrit(count - 1, 0.975) ** 2 * self.estimates.var(ddof=1) / count if count > 1 else 0
-        return max(float(between), Z**2 * self.noise)
+    def ends(self, mean: float) -> tuple[float, float] | tuple[None, None]:
+        """The interval for one run's rate, if it has several seeds.
+
+        Near 0 and 1 the seeds are skewed, and a symmetric interval is too short on the side away from the edge. So
+        this one also takes in Student's interval for the log-odds, which a margin of the rollouts' noise keeps finite.
+        """
+        from scipy.special import expit, logit
+
+        if self.estimates.size < 2:
+            return None, None
+        radius, margin = math.sqrt(self.squared_radius), math.sqrt(self.noise)
+        centre, *odds = logit((np.append(mean, self.estimates) + margin) / (1 + 2 * margin))
+        reach = _student_radius(np.array(odds))
+        low, high = (expit([centre - reach, centre + reach]) * (1 + 2 * margin) - margin).tolist()
+        return max(0.0, min(mean - radius, low)), min(1.0, max(mean + radius, high))
 
 
 def radius_over_seeds(runs: Sequence[Seeds]) -> float | None:

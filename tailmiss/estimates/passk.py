@@ -68,10 +68,9 @@ class _Rate:
         keys = ("pass_at_k", "low", "high", "pass_all_k", "all_low", "all_high", "prompts")
         row: Row = dict(zip(keys, (*self.any_correct, *self.all_correct, self.prompts), strict=True))
         if self.of_seeds:
-            radius = intervals.radius_over_seeds([Seeds(np.array(list(self.of_seeds.values())), self.noise)])
+            seeds = Seeds(np.array(list(self.of_seeds.values())), self.noise)
             row["seeds"] = len(self.of_seeds)
-            row["seed_low"] = None if radius is None else max(0.0, row["pass_at_k"] - radius)
-            row["seed_high"] = None if radius is None else min(1.0, row["pass_at_k"] + radius)
+            row["seed_low"], row["seed_high"] = seeds.ends(row["pass_at_k"])
         return row
 
 

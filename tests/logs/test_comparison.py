@@ -93,3 +93,11 @@ def test_the_rise_in_nll_against_plain_means():
     assert tm.nll_rise([1, 2, 3], [1, 2, 4]).high == math.inf
     with pytest.raises(ValueError, match="trained_nll"):
         tm.nll_rise([1, 2], [-1, -2])
+
+
+def test_the_interval_over_seeds_leans_away_from_the_edge():
+    counts = np.repeat([[63], [60], [62]], 200, axis=1)
+    (row,), (mirrored,) = (tm.passk(coverage.log(64, each), 1).rows for each in (counts, 64 - counts))
+    symmetric = stats.t.interval(0.95, 2, row["pass_at_k"], stats.sem(counts[:, 0] / 64))
+    assert row["seed_low"] < symmetric[0] - 0.02
+    assert (mirrored["seed_low"], mirrored["seed_high"]) == pytest.approx((1 - row["seed_high"], 1 - row["seed_low"]))
