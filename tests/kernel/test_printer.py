@@ -174,3 +174,10 @@ def test_no_statement_or_hypothesis_is_left_out(claim):
         assert printed(statement={key: each for key, each in claim.statement.items() if key != name}) != printed()
     for dropped in claim.hypotheses:
         assert printed(hypotheses=[each for each in claim.hypotheses if each != dropped]) != printed()
+
+
+def test_the_manual_quotes_the_statement_and_the_count_as_they_are(root):
+    page = (root / "docs" / "kernel.md").read_text("utf-8")
+    assert page.split("```coq\n")[1].split("```")[0] in sources.text("Statements")
+    for text in (page, (root / "README.md").read_text("utf-8")):
+        assert f"{len(IN_COQ)} of the {len(builtin_claims())} claims" in " ".join(text.split())
