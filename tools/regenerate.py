@@ -46,7 +46,7 @@ def proof_pages():
         "[Coq's kernel checks](../docs/kernel.md).\n\n"
         "| Claim | Title | Source | Scope without the kernel | Kernel |\n|---|---|---|---|---|\n"
         f"{''.join(map(_index_row, catalog))}\n## What is not proved\n\n{unproved}"
-        f"\nA run without the kernel also leaves these steps, which the kernel proves:\n\n{in_kernel}"
+        f"\nA run without the kernel also leaves these steps. The kernel's theorems do not rest on them.\n\n{in_kernel}"
     )
     return {"README.md": index, **{f"{claim.id}.md": claims.to_markdown(claim) for claim in catalog}}
 

@@ -92,6 +92,16 @@ Proof.
   - split; [intros [|[|[|[|a]]]] ?; simpl; lra || lia | unfold sum; simpl; ring].
 Qed.
 
+Definition peak_of (mu tau : R) : nat :=
+  if Rle_dec (mu - tau) (1 - mu) then @peak_size (mu - tau) (1 - mu) tau else @peak_size (1 - mu) (mu - tau) tau.
+
+Lemma model_peak mu tau : 0 < tau < mu -> mu < 1 -> is_peak (tail_miss_curve mu tau) (peak_of mu tau).
+Proof.
+  intros; apply (peak_ext (mixed (mu - tau) (1 - mu))); [intros; symmetry; now apply model_curve|].
+  unfold peak_of; destruct Rle_dec; [apply peak_exists; lra|].
+  apply (peak_ext (mixed (1 - mu) (mu - tau))); [auto using mixed_symmetric | apply peak_exists; lra].
+Qed.
+
 Ltac masses_are_smooth := try split; solve [lra | now auto_derive].
 
 Theorem T7 : Statements.T7.
@@ -112,8 +122,8 @@ Proof.
     + apply (ratio_has_value (fun tau => mu - tau) (fun _ => 1 - mu) (1 - mu)); masses_are_smooth.
     + apply (ratio_has_value (fun _ => 1 - mu) (fun tau => mu - tau) mu); masses_are_smooth.
     + apply asymptote_has_value; apply Rmax_case; lra.
-  - intros place; exists (fun tau => @peak_size (1 / 2 - tau) (1 - 1 / 2) tau), (1 / 2).
+    + intros tau range; exists (peak_of mu tau); now apply model_peak.
+  - intros place; exists (peak_of (1 / 2)), (1 / 2).
     apply occurs_everywhere; [|constructor]; split; [|lra]; intros tau range.
-    apply (peak_ext (mixed (1 / 2 - tau) (1 - 1 / 2))); [|apply peak_exists; lra].
-    intros; symmetry; apply model_curve; lra || assumption.
+    apply model_peak; lra.
 Qed.

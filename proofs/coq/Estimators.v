@@ -52,8 +52,9 @@ Proof.
   generalize (choose_nonzero n N within); intros; conjuncts; try routine.
   - stated_sum any.
   - stated_sum all.
-  - rewrite (chance_of_some policy hit N : Pr_any = _); in_model policy any.
-  - unfold Pr_all; rewrite chance_of_count, choose_all, Nat.sub_diag, Rmult_1_l, Rmult_1_r by auto; in_model policy all.
+  - rewrite (chance_of_some policy hit N : Pr_some_of_N_draws_hit = _); in_model policy any.
+  - unfold Pr_all_of_N_draws_hit.
+    rewrite chance_of_count, choose_all, Nat.sub_diag, Rmult_1_l, Rmult_1_r by auto; in_model policy all.
 Qed.
 
 Theorem E2 : Statements.E2.
@@ -63,7 +64,7 @@ Proof.
   assert (law : over_counts n mu (H x) = choose N x * mu ^ x * (1 - mu) ^ (N - x)) by now apply share_of_subsets.
   generalize (choose_nonzero n N within); intros; conjuncts; try routine.
   - transitivity (choose N x * mu ^ x * (1 - mu) ^ (N - x)); [stated_sum law | ring].
-  - unfold Pr_exactly_x; rewrite chance_of_count by assumption; in_model policy law.
+  - unfold Pr_x_of_N_draws_hit; rewrite chance_of_count by assumption; in_model policy law.
 Qed.
 
 Theorem E7 : Statements.E7.
@@ -73,7 +74,7 @@ Proof.
   assert (any : over_counts n tau S' = 1 - (1 - tau) ^ N) by now apply some_hit.
   generalize (choose_nonzero n N within); intros; conjuncts; try routine.
   - stated_sum any.
-  - rewrite (chance_of_some policy hit N : Pr_any = _); in_model policy any.
+  - rewrite (chance_of_some policy hit N : Pr_some_of_N_draws_hit = _); in_model policy any.
 Qed.
 
 Theorem E8 : Statements.E8.

@@ -132,7 +132,7 @@ Proof.
   { apply Rle_ge, Rplus_le_compat.
     - apply Rmult_le_compat_l; [lra | now apply correct_part_rises].
     - apply Rmult_le_compat_neg_l; [lra | now apply wrong_part_falls]. }
-  assert (of_model : forall count, (count <= N)%nat -> mean_baseline count = E_S_R_mid_X count).
+  assert (of_model : forall count, (count <= N)%nat -> E_S_R_given_correct count = E_S_R_mid_X count).
   { intros; now apply (mean_of_baseline correct). }
   conjuncts; [exact grows | now rewrite !of_model by lia | hnf; conjuncts; routine..
              | apply count_can_occur; auto; lia | apply count_can_occur; auto].

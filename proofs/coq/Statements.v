@@ -206,7 +206,8 @@ Definition T7_at (peak : R -> nat) (mu : R) : instance :=
     defined :=
       near_zero (fun tau => x_0_defined (mu - tau) (1 - mu) tau /\ a_defined (1 - mu) tau /\ a (1 - mu) tau <> 0) /\
       near_zero (fun tau => x_0_defined (1 - mu) (mu - tau) tau /\ a_defined mu tau /\ a mu tau <> 0) /\
-      near_zero (fun tau => a_defined (Rmax (1 - mu) mu) tau /\ a (Rmax (1 - mu) mu) tau <> 0);
+      near_zero (fun tau => a_defined (Rmax (1 - mu) mu) tau /\ a (Rmax (1 - mu) mu) tau <> 0) /\
+      (forall tau, 0 < tau < mu -> exists N, is_peak (tail_miss_curve mu tau) N);
     premises :=
       nil
   |}.
@@ -540,8 +541,8 @@ Definition H2_at (K : nat) (p : nat -> R) (correct : nat -> bool) (N : nat) (R_c
       ind (correct j)) * e (p j) (1 - mu) (N - k)%nat) in
   let E_S_R_mid_X_defined (k : nat) := (forall j, (1 <= j <= K)%nat -> e_defined (p j) mu k) /\ (forall j, (1 <= j <=
       K)%nat -> (k <= N)%nat) /\ (forall j, (1 <= j <= K)%nat -> e_defined (p j) (1 - mu) (N - k)%nat) in
-  let mean_baseline (k : nat) := mean_given K p N (fun g => count correct g =? k) (fun g => R_c * mass K p (fun a =>
-      correct a && is_sampled g a) + R_w * mass K p (fun a => negb (correct a) && is_sampled g a)) in
+  let E_S_R_given_correct (k : nat) := mean_given K p N (fun g => count correct g =? k) (fun g => R_c * mass K p (fun a
+      => correct a && is_sampled g a) + R_w * mass K p (fun a => negb (correct a) && is_sampled g a)) in
   {|
     given :=
       (1 <= K)%nat /\
@@ -556,7 +557,7 @@ Definition H2_at (K : nat) (p : nat -> R) (correct : nat -> bool) (N : nat) (R_c
       INR k < INR N;
     conclusion :=
       (* whole *) E_S_R_mid_X (1 + k)%nat >= E_S_R_mid_X k /\
-      (* model *) mean_baseline (1 + k)%nat >= mean_baseline k;
+      (* model *) E_S_R_given_correct (1 + k)%nat >= E_S_R_given_correct k;
     defined :=
       E_S_R_mid_X_defined (1 + k)%nat /\
       E_S_R_mid_X_defined k /\
@@ -614,27 +615,41 @@ Definition F3 : Prop :=
 
 (** * F4. Effective weight of a prompt *)
 
-Definition F4_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -> R) (A_plus : nat -> R) (ddof : R) (N :
-    nat) (gamma : R) : instance :=
+Definition F4_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -> R) (any_score : nat -> R) (A_plus :
+    nat -> R) (ddof : nat) (N : nat) (gamma : R) : instance :=
   let mu := mass K p correct in
-  let w_mu := effective_weight K p correct score N (centred N (fun X => A_plus X)) in
-  let w_gamma_mu := effective_weight K p correct score N (centred N (fun X => Rpower (1 - INR X / INR N) gamma * A_plus
-      X)) in
-  let w_Dr_GRPO := effective_weight K p correct score N (centred N (fun X => (1 - INR X / INR N))) in
-  let w_RLOO := effective_weight K p correct score N (centred N (fun X => INR N / (INR N - 1) * (1 - INR X / INR N))) in
-  let w_MaxRL := effective_weight K p correct score N (centred N (fun X => (1 - INR X / INR N) / (INR X / INR N))) in
-  let lim_N_to_infty_w_F_GRPO := real (Lim_seq (fun N => effective_weight K p correct score N (centred N (fun X =>
-      Rpower (1 - INR X / INR N) gamma * ((1 - INR X / INR N) / sqrt (INR X * (INR N - INR X) / (INR N * (INR N -
-      ddof)))))))) in
+  let focal (N : nat) (X : nat) := Rpower (1 - INR X / INR N) gamma in
+  let focal_defined (N : nat) (X : nat) := INR N <> 0 /\ 0 < 1 - INR X / INR N in
+  let grpo (N : nat) (X : nat) := (1 - INR X / INR N) * Rpower (INR N) (1 / 2) / Rpower ((INR N - INR X) / (INR N - INR
+      ddof)) (1 / 2) / Rpower (INR X) (1 / 2) in
+  let grpo_defined (N : nat) (X : nat) := INR N <> 0 /\ 0 < INR N /\ INR N - INR ddof <> 0 /\ 0 < (INR N - INR X) / (INR
+      N - INR ddof) /\ Rpower ((INR N - INR X) / (INR N - INR ddof)) (1 / 2) <> 0 /\ 0 < INR X /\ Rpower (INR X) (1 / 2)
+      <> 0 in
+  let dr_grpo (N : nat) (X : nat) := 1 - INR X / INR N in
+  let dr_grpo_defined (N : nat) (X : nat) := INR N <> 0 in
+  let rloo (N : nat) (X : nat) := (1 - INR X / INR N) * INR N / (INR N - 1) in
+  let rloo_defined (N : nat) (X : nat) := INR N <> 0 /\ INR N - 1 <> 0 in
+  let maxrl (N : nat) (X : nat) := (1 - INR X / INR N) * INR N / INR X in
+  let maxrl_defined (N : nat) (X : nat) := INR N <> 0 /\ INR X <> 0 in
+  let w_mu := effective_weight K p correct score N (centred N A_plus) in
+  let E_update := mean K p N (update correct (centred N A_plus) any_score) in
+  let nabla_mu := mass K (fun a => p a * any_score a) correct in
+  let w_gamma_mu := effective_weight K p correct score N (centred N (fun X => focal N X * A_plus X)) in
+  let w_Dr_GRPO := effective_weight K p correct score N (centred N (dr_grpo N)) in
+  let w_RLOO := effective_weight K p correct score N (centred N (rloo N)) in
+  let w_MaxRL := effective_weight K p correct score N (centred N (maxrl N)) in
+  let lim_N_to_infty_w_F_GRPO := real (Lim_seq (fun N => effective_weight K p correct score N (centred N (fun X => focal
+      N X * grpo N X)))) in
   {|
     given :=
       (1 <= N)%nat /\
       0 <= gamma /\
       distribution K p /\
       sum 1 K (fun a => p a * score a) = 0 /\
+      sum 1 K (fun a => p a * any_score a) = 0 /\
       mass K (fun a => p a * score a) correct <> 0 /\
       A_plus N = 0 /\
-      0 <= ddof <= 1 /\
+      (ddof <= 1)%nat /\
       mu > 0 /\
       mu < 1 /\
       INR N >= 2;
@@ -645,7 +660,8 @@ Definition F4_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -
       (* rloo *) w_RLOO = 1 /\
       (* maxrl *) w_MaxRL = (1 - (1 - mu) ^ (N - 1)) / mu /\
       (* limit *) lim_N_to_infty_w_F_GRPO = Rpower (1 - mu) gamma / Rpower ((1 - mu) * mu) (1 / 2) /\
-      (* pair *) ((A_plus 2%nat = 0 /\ INR N = 2) -> w_gamma_mu = w_mu / Rpower 2 gamma);
+      (* pair *) ((A_plus 2%nat = 0 /\ INR N = 2) -> w_gamma_mu = w_mu / Rpower 2 gamma) /\
+      (* every direction *) E_update = nabla_mu * w_mu;
     defined :=
       (1 <= N)%nat /\
       (forall k, (0 <= k <= N - 1)%nat -> (1 + k <= N)%nat) /\
@@ -658,17 +674,19 @@ Definition F4_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -
       Rpower ((1 - mu) * mu) (1 / 2) <> 0 /\
       ((A_plus 2%nat = 0 /\ INR N = 2) -> 0 < 2) /\
       ((A_plus 2%nat = 0 /\ INR N = 2) -> Rpower 2 gamma <> 0) /\
-      ex_finite_lim_seq (fun N => effective_weight K p correct score N (centred N (fun X => Rpower (1 - INR X / INR N)
-          gamma * ((1 - INR X / INR N) / sqrt (INR X * (INR N - INR X) / (INR N * (INR N - ddof)))))));
+      (forall N X, (1 <= X < N)%nat -> focal_defined N X /\ grpo_defined N X /\ dr_grpo_defined N X /\ rloo_defined N X
+          /\ maxrl_defined N X) /\
+      ex_finite_lim_seq (fun N => effective_weight K p correct score N (centred N (fun X => focal N X * grpo N X)));
     premises :=
       (A_plus 2%nat = 0 /\ INR N = 2) ::
       nil
   |}.
 
 Definition F4 : Prop :=
-  (forall K p correct score A_plus ddof N gamma, holds (F4_at K p correct score A_plus ddof N gamma)) /\
-  (forall place, exists K p correct score A_plus ddof N gamma, occurs place (F4_at K p correct score A_plus ddof N
-      gamma)).
+  (forall K p correct score any_score A_plus ddof N gamma, holds (F4_at K p correct score any_score A_plus ddof N
+      gamma)) /\
+  (forall place, exists K p correct score any_score A_plus ddof N gamma, occurs place (F4_at K p correct score any_score
+      A_plus ddof N gamma)).
 
 (** * F5. Focal-weighted tail miss *)
 
@@ -737,21 +755,25 @@ Definition F7 : Prop :=
 
 (** * F8. Effective weight under any verdict rule *)
 
-Definition F8_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -> R) (A_plus : nat -> R) (A_minus : nat
-    -> R) (N : nat) : instance :=
+Definition F8_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -> R) (any_score : nat -> R) (A_plus :
+    nat -> R) (A_minus : nat -> R) (N : nat) : instance :=
   let mu := mass K p correct in
   let w_mu := effective_weight K p correct score N (fun is_correct => if is_correct then A_plus else A_minus) in
+  let E_update := mean K p N (update correct (fun is_correct => if is_correct then A_plus else A_minus) any_score) in
+  let nabla_mu := mass K (fun a => p a * any_score a) correct in
   {|
     given :=
       (1 <= N)%nat /\
       distribution K p /\
       sum 1 K (fun a => p a * score a) = 0 /\
+      sum 1 K (fun a => p a * any_score a) = 0 /\
       mass K (fun a => p a * score a) correct <> 0 /\
       mu > 0 /\
       mu < 1;
     conclusion :=
       (* weight *) w_mu = sum 0 (N - 1) (fun k => (1 - mu) ^ (N - (1 + k)) * (A_plus (1 + k)%nat - A_minus k) * choose
-          (N - 1) k * mu ^ k);
+          (N - 1) k * mu ^ k) /\
+      (* every direction *) E_update = nabla_mu * w_mu;
     defined :=
       (1 <= N)%nat /\
       (forall k, (0 <= k <= N - 1)%nat -> (1 + k <= N)%nat) /\
@@ -761,8 +783,9 @@ Definition F8_at (K : nat) (p : nat -> R) (correct : nat -> bool) (score : nat -
   |}.
 
 Definition F8 : Prop :=
-  (forall K p correct score A_plus A_minus N, holds (F8_at K p correct score A_plus A_minus N)) /\
-  (forall place, exists K p correct score A_plus A_minus N, occurs place (F8_at K p correct score A_plus A_minus N)).
+  (forall K p correct score any_score A_plus A_minus N, holds (F8_at K p correct score any_score A_plus A_minus N)) /\
+  (forall place, exists K p correct score any_score A_plus A_minus N, occurs place (F8_at K p correct score any_score
+      A_plus A_minus N)).
 
 (** * D1. One step between two correct actions *)
 
@@ -814,10 +837,10 @@ Definition E1_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat
   let pass_N_defined (c : nat) := (c <= n)%nat /\ choose n N <> 0 in
   let pass_N' (c : nat) := choose c N / choose n N in
   let pass_N'_defined (c : nat) := choose n N <> 0 in
-  let mean_estimate := mean K p n (fun g => pass_N (count hit g)) in
-  let mean_other_estimate := mean K p n (fun g => pass_N' (count hit g)) in
-  let Pr_any := chance K p N (fun g => has hit g) in
-  let Pr_all := chance K p N (fun g => count hit g =? N) in
+  let the_mean_of_the_first_estimate := mean K p n (fun g => pass_N (count hit g)) in
+  let the_mean_of_the_second_estimate := mean K p n (fun g => pass_N' (count hit g)) in
+  let Pr_some_of_N_draws_hit := chance K p N (fun g => has hit g) in
+  let Pr_all_of_N_draws_hit := chance K p N (fun g => count hit g =? N) in
   {|
     given :=
       (1 <= N)%nat /\
@@ -829,8 +852,8 @@ Definition E1_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat
     conclusion :=
       (* pass_at_k *) sum 0 n (fun c => (1 - mu) ^ (n - c) * choose n c * mu ^ c * pass_N c) = 1 - (1 - mu) ^ N /\
       (* pass_all_k *) sum 0 n (fun c => (1 - mu) ^ (n - c) * choose n c * mu ^ c * pass_N' c) = mu ^ N /\
-      (* model 1 *) mean_estimate = Pr_any /\
-      (* model 2 *) mean_other_estimate = Pr_all;
+      (* model 1 *) the_mean_of_the_first_estimate = Pr_some_of_N_draws_hit /\
+      (* model 2 *) the_mean_of_the_second_estimate = Pr_all_of_N_draws_hit;
     defined :=
       (forall c, (0 <= c <= n)%nat -> (c <= n)%nat) /\
       (forall c, (0 <= c <= n)%nat -> pass_N_defined c) /\
@@ -849,8 +872,8 @@ Definition E2_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat
   let mu := mass K p hit in
   let H (x : nat) (c : nat) := choose (n - c) (N - x) * choose c x / choose n N in
   let H_defined (x : nat) (c : nat) := (c <= n)%nat /\ (x <= N)%nat /\ choose n N <> 0 in
-  let mean_estimate := mean K p n (fun g => H x (count hit g)) in
-  let Pr_exactly_x := chance K p N (fun g => count hit g =? x) in
+  let the_mean_of_the_estimate := mean K p n (fun g => H x (count hit g)) in
+  let Pr_x_of_N_draws_hit := chance K p N (fun g => count hit g =? x) in
   {|
     given :=
       (1 <= N)%nat /\
@@ -863,7 +886,7 @@ Definition E2_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat
     conclusion :=
       (* law *) sum 0 n (fun c => (1 - mu) ^ (n - c) * H x c * choose n c * mu ^ c) = (1 - mu) ^ (N - x) * choose N x *
           mu ^ x /\
-      (* model 1 *) mean_estimate = Pr_exactly_x;
+      (* model 1 *) the_mean_of_the_estimate = Pr_x_of_N_draws_hit;
     defined :=
       (forall c, (0 <= c <= n)%nat -> (c <= n)%nat) /\
       (forall c, (0 <= c <= n)%nat -> H_defined x c) /\
@@ -882,8 +905,8 @@ Definition E7_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat
   let tau := mass K p hit in
   let S' (t : nat) := 1 - choose (n - t) N / choose n N in
   let S'_defined (t : nat) := (t <= n)%nat /\ choose n N <> 0 in
-  let mean_estimate := mean K p n (fun g => S' (count hit g)) in
-  let Pr_any := chance K p N (fun g => has hit g) in
+  let the_mean_of_the_estimate := mean K p n (fun g => S' (count hit g)) in
+  let Pr_some_of_N_draws_hit := chance K p N (fun g => has hit g) in
   {|
     given :=
       (1 <= N)%nat /\
@@ -894,7 +917,7 @@ Definition E7_at (K : nat) (p : nat -> R) (hit : nat -> bool) (N : nat) (n : nat
       INR N <= INR n;
     conclusion :=
       (* unbiased *) sum 0 n (fun t => (1 - tau) ^ (n - t) * S' t * choose n t * tau ^ t) = 1 - (1 - tau) ^ N /\
-      (* model 1 *) mean_estimate = Pr_any;
+      (* model 1 *) the_mean_of_the_estimate = Pr_some_of_N_draws_hit;
     defined :=
       (forall t, (0 <= t <= n)%nat -> (t <= n)%nat) /\
       (forall t, (0 <= t <= n)%nat -> S'_defined t);
@@ -912,7 +935,7 @@ Definition E8_at (K : nat) (p : nat -> R) (hit : nat -> bool) (c : nat) : instan
   let rho := mass K p hit in
   let a (t : nat) := INR t * (INR t - 1) / INR c / (INR c - 1) in
   let a_defined (t : nat) := INR c <> 0 /\ INR c - 1 <> 0 in
-  let mean_estimate := mean K p c (fun g => a (count hit g)) in
+  let the_mean_of_the_estimate := mean K p c (fun g => a (count hit g)) in
   {|
     given :=
       distribution K p /\
@@ -921,7 +944,7 @@ Definition E8_at (K : nat) (p : nat -> R) (hit : nat -> bool) (c : nat) : instan
       INR c >= 2;
     conclusion :=
       (* unbiased *) sum 0 c (fun t => (1 - rho) ^ (c - t) * a t * choose c t * rho ^ t) = rho ^ 2 /\
-      (* model 1 *) mean_estimate = rho ^ 2;
+      (* model 1 *) the_mean_of_the_estimate = rho ^ 2;
     defined :=
       (forall t, (0 <= t <= c)%nat -> (t <= c)%nat) /\
       (forall t, (0 <= t <= c)%nat -> a_defined t);
@@ -939,7 +962,7 @@ Definition E9_at (K : nat) (p : nat -> R) (hit : nat -> bool) (n : nat) : instan
   let tau := mass K p hit in
   let U (t : nat) := ind (Nat.eqb 1 t) / INR n in
   let U_defined (t : nat) := INR n <> 0 in
-  let mean_estimate := mean K p n (fun g => U (count hit g)) in
+  let the_mean_of_the_estimate := mean K p n (fun g => U (count hit g)) in
   {|
     given :=
       (1 <= n)%nat /\
@@ -948,7 +971,7 @@ Definition E9_at (K : nat) (p : nat -> R) (hit : nat -> bool) (n : nat) : instan
       tau < 1;
     conclusion :=
       (* unbiased *) sum 0 n (fun t => (1 - tau) ^ (n - t) * U t * choose n t * tau ^ t) = (1 - tau) ^ (n - 1) * tau /\
-      (* model 1 *) mean_estimate = (1 - tau) ^ (n - 1) * tau;
+      (* model 1 *) the_mean_of_the_estimate = (1 - tau) ^ (n - 1) * tau;
     defined :=
       (forall t, (0 <= t <= n)%nat -> (t <= n)%nat) /\
       (forall t, (0 <= t <= n)%nat -> U_defined t) /\

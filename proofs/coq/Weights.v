@@ -23,6 +23,34 @@ Proof.
   rewrite minus_INR by lia; replace (S n - k)%nat with (S (S n - S k)) by lia; cbn [pow]; now field.
 Qed.
 
+Lemma mean_update {K p} correct score n A :
+  distribution K p -> sum 1 K (fun a => p a * score a) = 0 ->
+  let mu := mass K p correct in
+  mean K p (S n) (update correct A score)
+    = mass K (fun a => p a * score a) correct * binomial_sum n mu (1 - mu) (fun k _ => A true (S k) - A false k).
+Proof.
+  intros policy mean_score mu.
+  set (slope := mass K (fun a => p a * score a) correct).
+  set (on side a := ind (Bool.eqb (correct a) side) * score a).
+  assert (supported : forall side a, correct a <> side -> on side a = 0).
+  { intros side a; unfold on; destruct (correct a), side; simpl; easy || (intros; ring). }
+  assert (of_correct : sum 1 K (fun a => p a * on true a) = slope).
+  { apply sum_ext; intros a _; unfold on; destruct (correct a); simpl; ring. }
+  assert (of_wrong : sum 1 K (fun a => p a * on false a) = 0 - slope).
+  { rewrite <- mean_score; unfold slope, mass, on; gather; apply sum_ext; intros a _; destruct (correct a); simpl;
+      ring. }
+  rewrite (mean_ext _ _ (fun g => / INR (S n) * (over_group (on true) g * A true (count correct g)
+                                                 + over_group (on false) g * A false (count correct g)))).
+  - rewrite mean_times, mean_plus, (mean_over_side _ true), (mean_over_side _ false), of_correct, of_wrong
+      by apply supported.
+    rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun k _ => A true (S k)) (fun k _ => A false k)) by (intros; ring).
+    unfold mu; rewrite <- !(mean_of_count policy); cbn [Nat.b2n Nat.add]; field; routine.
+  - intros g size; unfold update; rewrite size.
+    rewrite (over_group_linear (A true (count correct g)) (A false (count correct g)) (on true) (on false)).
+    + unfold Rdiv; ring.
+    + intros a; unfold on; destruct (correct a); simpl; ring.
+Qed.
+
 Section Policy.
 Context {K : nat} {p : nat -> R} {correct : nat -> bool} {score : nat -> R}.
 Hypothesis policy : distribution K p.
@@ -32,28 +60,12 @@ Let mu := mass K p correct.
 Let weight := effective_weight K p correct score.
 
 Lemma weight_of_rule n A : weight (S n) A = binomial_sum n mu (1 - mu) (fun k _ => A true (S k) - A false k).
-Proof.
-  set (slope := mass K (fun a => p a * score a) correct) in *.
-  set (on side a := ind (Bool.eqb (correct a) side) * score a).
-  assert (supported : forall side a, correct a <> side -> on side a = 0).
-  { intros side a; unfold on; destruct (correct a), side; simpl; easy || (intros; ring). }
-  assert (of_correct : sum 1 K (fun a => p a * on true a) = slope).
-  { apply sum_ext; intros a _; unfold on; destruct (correct a); simpl; ring. }
-  assert (of_wrong : sum 1 K (fun a => p a * on false a) = 0 - slope).
-  { rewrite <- mean_score; unfold slope, mass, on; gather; apply sum_ext; intros a _; destruct (correct a); simpl;
-      ring. }
-  unfold weight, effective_weight; fold slope.
-  rewrite (mean_ext _ _ (fun g => / INR (S n) * (over_group (on true) g * A true (count correct g)
-                                                 + over_group (on false) g * A false (count correct g)))).
-  - rewrite mean_times, mean_plus, (mean_over_side _ true), (mean_over_side _ false), of_correct, of_wrong
-      by apply supported.
-    rewrite (binomial_sum_linear _ _ _ 1 (-1) (fun k _ => A true (S k)) (fun k _ => A false k)) by (intros; ring).
-    unfold mu; rewrite <- !(mean_of_count policy); cbn [Nat.b2n Nat.add]; field; split; routine.
-  - intros g size; unfold update; rewrite size.
-    rewrite (over_group_linear (A true (count correct g)) (A false (count correct g)) (on true) (on false)).
-    + unfold Rdiv; ring.
-    + intros a; unfold on; destruct (correct a); simpl; ring.
-Qed.
+Proof. unfold weight, effective_weight; rewrite mean_update by assumption; fold mu; now field. Qed.
+
+Lemma weight_in_every_direction n A other :
+  sum 1 K (fun a => p a * other a) = 0 ->
+  mean K p (S n) (update correct A other) = mass K (fun a => p a * other a) correct * weight (S n) A.
+Proof. intros; rewrite weight_of_rule; now apply mean_update. Qed.
 
 Hypothesis both_sides : 0 < mu < 1.
 
@@ -94,9 +106,9 @@ Proof.
 Qed.
 
 Lemma weight_of_maxrl n :
-  weight (S n) (centred (S n) (fun X => (1 - INR X / INR (S n)) / (INR X / INR (S n)))) = (1 - (1 - mu) ^ n) / mu.
+  weight (S n) (centred (S n) (fun X => (1 - INR X / INR (S n)) * INR (S n) / INR X)) = (1 - (1 - mu) ^ n) / mu.
 Proof.
-  rewrite (weight_by_factor _ _ (fun X => / (INR X / INR (S n)))) by reflexivity.
+  rewrite (weight_by_factor _ _ (fun X => INR (S n) / INR X)) by (intros; apply Rmult_assoc).
   rewrite (binomial_sum_ext _ _ _ _ (fun k w => INR w / INR (S k) * 1)) by (intros; field; split; routine).
   generalize (binomial_sum_exchange n mu (1 - mu) (fun _ => 1)); rewrite binomial_theorem.
   replace (mu + (1 - mu)) with 1 by ring; rewrite pow1; intros exchange; field_simplify_eq; lra.
@@ -128,16 +140,23 @@ Proof.
 Qed.
 
 Definition focal_grpo (N X : nat) : R :=
-  Rpower (1 - INR X / INR N) gamma * ((1 - INR X / INR N) / sqrt (INR X * (INR N - INR X) / (INR N * (INR N - ddof)))).
+  Rpower (1 - INR X / INR N) gamma
+    * ((1 - INR X / INR N) * Rpower (INR N) (1 / 2) / Rpower ((INR N - INR X) / (INR N - ddof)) (1 / 2)
+       / Rpower (INR X) (1 / 2)).
 
 Lemma focal_grpo_by_share n k :
   (1 <= n)%nat -> (k <= n)%nat -> focal_grpo (S n) (S k) = sqrt (1 - ddof * / INR (S n)) * advantage (share n k).
 Proof.
-  intros some within; apply le_INR in some; simpl in some; unfold focal_grpo, advantage; fold (share n k).
-  assert (0 < 1 - ddof * / INR (S n)) as kept by (apply Rlt_Rminus, Rlt_div_l; rewrite S_INR; lra).
-  replace (INR (S k) * _ / _) with (share n k * (1 - share n k) / (1 - ddof * / INR (S n)))
-    by (unfold share; rewrite (S_INR n); field; lra).
-  rewrite (sqrt_div_alt _ _ kept); unfold Rdiv; rewrite Rinv_mult, Rinv_inv; ring.
+  intros some within; unfold focal_grpo, advantage.
+  destruct (Nat.eq_dec k n) as [->|]; [unfold share, Rdiv; rewrite Rinv_r by routine; ring|].
+  assert (1 <= INR (S k) < INR (S n)) by (split; [apply (le_INR 1) | apply lt_INR]; lia).
+  fold (share n k); set (X := INR (S k)) in *; set (N := INR (S n)) in *; set (wrong := (N - X) / (N - ddof)).
+  assert (0 < wrong) by (apply Rdiv_lt_0_compat; lra).
+  assert (0 < 1 - ddof * / N) by (apply Rlt_Rminus, Rlt_div_l; lra).
+  replace (share n k * (1 - share n k)) with (wrong * X * (1 - ddof * / N) / N)
+    by (unfold share, wrong; fold X N; field; lra).
+  replace (1 / 2) with (/ 2) by lra; rewrite !Rpower_sqrt, sqrt_div_alt, !sqrt_mult by nra.
+  field; conjuncts; apply Rgt_not_eq, sqrt_lt_R0; lra.
 Qed.
 
 Lemma weight_in_large_groups :
@@ -168,42 +187,57 @@ Definition example_score (a : nat) : R := if first_two a then 1 else -1.
 
 Ltac with_example_score := unfold example_score, mass, sum, example; simpl; lra.
 
+Lemma mixed_group N X ddof :
+  (1 <= X < N)%nat -> 0 <= ddof <= 1 ->
+  1 <= INR X < INR N /\ 0 < 1 - INR X / INR N /\ 0 < (INR N - INR X) / (INR N - ddof).
+Proof.
+  intros; assert (1 <= INR X < INR N) by (split; [apply (le_INR 1) | apply lt_INR]; lia).
+  conjuncts; [lra | lra | apply Rlt_Rminus, Rlt_div_l | apply Rdiv_lt_0_compat]; lra.
+Qed.
+
 Theorem F8 : Statements.F8.
 Proof.
   split.
-  - intros K p correct score A_plus A_minus N; open_claim; intros (some & policy & mean_score & moves & _).
-    destruct N as [|n]; [lia|]; conjuncts; try routine.
+  - intros K p correct score other A_plus A_minus N; open_claim.
+    intros (some & policy & mean_score & mean_other & moves & _).
+    destruct N as [|n]; [lia|]; conjuncts; try routine; [|now apply weight_in_every_direction].
     unfold w_mu; rewrite weight_of_rule by assumption; replace (S n - 1)%nat with n by lia.
     apply sum_ext; intros k _; fold mu; cbn [Nat.add Nat.sub]; ring.
-  - intros; exists 3%nat, example, first_two, example_score, example, example, 2%nat.
+  - intros; exists 3%nat, example, first_two, example_score, example_score, example, example, 2%nat.
     apply occurs_everywhere; [hnf; conjuncts; with_example_score || calculate | constructor].
 Qed.
 
 Theorem F4 : Statements.F4.
 Proof.
   split.
-  - intros K p correct score A ddof N gamma; open_claim.
-    intros (_ & focal & policy & mean_score & moves & all_correct & correction & ? & ? & two).
+  - intros K p correct score other A ddof N gamma; open_claim.
+    intros (_ & power & policy & mean_score & mean_other & moves & all_correct & small & ? & ? & two).
     assert (both_sides : 0 < mass K p correct < 1) by now split.
-    generalize (weight_in_large_groups policy mean_score moves both_sides gamma ddof focal correction); intros limit.
+    assert (correction : 0 <= INR ddof <= 1) by (split; [apply pos_INR | now apply (le_INR _ 1)]).
+    generalize (weight_in_large_groups policy mean_score moves both_sides gamma _ power correction); intros limit.
     destruct N as [|[|n]]; try (simpl in two; lra); conjuncts; try routine.
     + unfold w_mu; rewrite weight_of_centred by assumption.
       apply (f_equal (fun total => total / _)), sum_ext; intros k _; fold mu; cbn [Nat.add Nat.sub]; ring.
-    + unfold w_Dr_GRPO; rewrite (weight_by_constant policy mean_score moves both_sides n _ 1) by (intros; ring).
+    + unfold w_Dr_GRPO, dr_grpo.
+      rewrite (weight_by_constant policy mean_score moves both_sides n _ 1) by (intros; ring).
       rewrite (S_INR (S n)) in *; field; lra.
-    + unfold w_RLOO; erewrite weight_by_constant by (assumption || (intros; apply Rmult_comm)).
+    + unfold w_RLOO, rloo; erewrite weight_by_constant by (assumption || (intros; apply Rmult_assoc)).
       rewrite (S_INR (S n)) in *; field; lra.
     + now apply weight_of_maxrl.
     + exact (f_equal real (is_lim_seq_unique _ _ limit)).
     + intros [_ pair]; apply (INR_eq _ 2) in pair; injection pair as ->.
-      unfold w_gamma_mu, w_mu; rewrite !weight_of_centred by (assumption || (rewrite all_correct; ring)).
+      unfold w_gamma_mu, w_mu, focal; rewrite !weight_of_centred by (assumption || (rewrite all_correct; ring)).
       rewrite !binomial_sum_step, !binomial_sum_start, all_correct.
       replace (1 - INR 1 / INR 2) with (/ 2) by (simpl; lra).
       unfold Rpower; rewrite ln_Rinv, <- Ropp_mult_distr_r, exp_Ropp by lra; unfold Rdiv; ring.
+    + now apply weight_in_every_direction.
     + nra.
     + apply Rgt_not_eq, exp_pos.
     + intros _; apply Rgt_not_eq, exp_pos.
+    + intros N X mixed; destruct (mixed_group N X _ mixed correction) as (? & ? & ?).
+      unfold focal_defined, grpo_defined, dr_grpo_defined, rloo_defined, maxrl_defined.
+      conjuncts; lra || apply Rgt_not_eq, exp_pos.
     + eexists; exact limit.
-  - intros; exists 3%nat, example, first_two, example_score, (fun _ => 0), 1, 2%nat, 1.
+  - intros; exists 3%nat, example, first_two, example_score, example_score, (fun _ => 0), 1%nat, 2%nat, 1.
     apply occurs_everywhere; [hnf; conjuncts; with_example_score || calculate | repeat constructor].
 Qed.

@@ -69,6 +69,12 @@ class Claim:
         return replace(self, statement={**self.statement, **self.twin.statement}, hypotheses=hypotheses)
 
 
+def defined_twice(some: Iterable[Expr], others: Iterable[Expr]) -> list[Expr]:
+    """The abbreviations that both define. P(n) and P(m) are the same one."""
+    taken = {each if each.is_Symbol else each.func for each in others}
+    return [each for each in some if (each if each.is_Symbol else each.func) in taken]
+
+
 def _applied(parameters: Sequence[Expr], meaning: Expr, *arguments: Expr) -> Expr:
     """A definition at its arguments. A sum's index is renamed if an argument has a symbol of that name."""
     taken = sp.Tuple(*arguments, *parameters).free_symbols

@@ -18,6 +18,8 @@ from tailmiss.montecarlo.estimate import Verdict
 from tailmiss.proving import terms, theorems, verdicts
 from tailmiss.symbolic.symbols import Expr
 
+_SIGNS = {"positive": sp.Gt, "nonnegative": sp.Ge, "negative": sp.Lt, "nonpositive": sp.Le}
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -135,6 +137,18 @@ def _with_kind(integer: Expr) -> str:
     return " ".join([*kinds, integer.name])
 
 
+def signs(claim: Claim) -> list[Expr]:
+    """The hypotheses that real symbols carry with them, such as r > 0 for one that is declared positive."""
+    formulas = Formulas(claim)
+    written = sp.Tuple(*claim.statement.values(), *(formulas[name] for name in claim.statement))
+    found = []
+    for symbol in sorted(written.free_symbols, key=str):
+        relation = next((relation for sign, relation in _SIGNS.items() if getattr(symbol, f"is_{sign}")), None)
+        if relation and not symbol.is_integer and symbol not in {**claim.notation, **claim.derived}:
+            found.append(relation(symbol, 0, evaluate=False))
+    return found
+
+
 def _extent(integers: set[Expr], hypotheses: Sequence[Expr]) -> str:
     """Such as "proved for every N with N >= 2, under the hypotheses"."""
     stated = [each for each in map(sp.sympify, hypotheses) if each.is_Relational and not each.has(sp.Sum)]
@@ -149,7 +163,7 @@ def _extent(integers: set[Expr], hypotheses: Sequence[Expr]) -> str:
 def scope(claim: Claim, coverage: Sequence[Coverage]) -> str:
     """Words for what is covered."""
     proved = [each.integers for each in coverage if each.kind == "proof"]
-    parts = [_extent(set().union(*proved), claim.hypotheses)] if proved else []
+    parts = [_extent(set().union(*proved), [*claim.hypotheses, *signs(claim)])] if proved else []
     for each in coverage:
         if each.kind == "points":
             parts.append(f"{each.statement!r} at {each.points} point{'s' * (each.points != 1)} only")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from tailmiss.claims import coverage, junit
-from tailmiss.claims.claim import Claim
+from tailmiss.claims.claim import Claim, defined_twice
 from tailmiss.claims.evidence import Evidence, Outcome, combine
 from tailmiss.montecarlo.estimate import Verdict
 
@@ -71,6 +71,8 @@ class ClaimResult:
             lines.append("the claim has no checks")
         unread = [each.statement for each in self.covered if not each.checks]
         lines += [f"no check reads the statement {name!r}: build one from formulas[{name!r}]" for name in unread]
+        twice = defined_twice(self.claim.notation, self.claim.derived)
+        lines += [f"{name} is defined both in notation and in derived" for name in twice]
         if not self.claim.statement:
             lines.append("the claim states nothing")
         if self.twin_verdict != "refuted":

@@ -59,7 +59,7 @@ def _blocks(claim: Claim) -> Iterator[_Block]:
     yield from _section("Scope, if the checks hold", covered)
     yield from _section("Scope in the author's words", "" if claim.scope == covered else claim.scope)
     yield from _section("Notation", "", (f"{latex(k)} = {latex(v)}" for k, v in claim.notation.items()))
-    hypotheses = r", \quad ".join(map(latex, claim.hypotheses))
+    hypotheses = r", \quad ".join(map(latex, [*claim.hypotheses, *coverage.signs(claim)]))
     yield from _section("Hypotheses", claim.setting, filter(None, [hypotheses]))
     yield from _section("Statement", "", map(latex, claim.statement.values()))
     if claim.proof:

@@ -9,12 +9,12 @@ from tailmiss.errors import MissingExtraError
 
 @pytest.fixture(scope="session")
 def coq(tmp_path_factory):
-    """A compiler whose folder holds Model.v, the statements and the tactics, compiled."""
+    """A compiler whose folder holds Model.v and Tactics.v, compiled."""
     try:
         compiler = Compiler(tmp_path_factory.mktemp("coq"), timeout=60)
     except MissingExtraError as error:
         pytest.skip(str(error))
-    for name in ("Model", "Statements", "Tactics"):
+    for name in ("Model", "Tactics"):
         assert compiler.compile(name, sources.text(name)) is None
     return compiler
 

@@ -28,8 +28,10 @@ PROOF = f"Proof. split; [{IS_TRUE} | {IS_MET}]. Qed."
 def check(coq, proofs, monkeypatch):
     monkeypatch.setitem(READINGS, CLAIM.id, statements.Reading())
 
-    def run(claim=CLAIM, *, proved=None, before="", theorem="Stated", proof=PROOF):
+    def run(claim=CLAIM, *, proved=None, published=None, before="", theorem="Stated", proof=PROOF):
         """Coq accepts a proof of `proved`. The result is what the audit of `claim` makes of it."""
+        listed = statements.document([(published or proved or claim, statements.Reading())])
+        assert coq.compile("Statements", listed) is None
         stated = statements.proposition(proved or claim, statements.Reading(), "Stated")
         text = f"From Tailmiss Require Import Tactics.\n{stated}{before}\nTheorem Small : {theorem}.\n{proof}\n"
         (proofs / "Topic.v").write_text(text)
@@ -56,6 +58,10 @@ def test_a_proof_holds_and_names_its_axioms(check):
 )
 def test_a_change_in_python_fails(check, changed):
     assert _is_rejected(check(changed, proved=CLAIM), "does not state the claim as it is in Python")
+
+
+def test_a_theorem_has_to_be_the_published_one_too(check):
+    assert _is_rejected(check(published=CLAIM.false_twin()), "as it is in Statements.v")
 
 
 def test_a_twin_that_is_the_claim_itself_fails(check):
@@ -109,7 +115,11 @@ def test_a_proof_file_cannot_change_what_the_symbols_mean(check):
     assert _is_rejected(outcome, "does not state the claim")
 
 
-def test_a_formula_that_cannot_be_printed_fails(check):
-    outcome = check(replace(CLAIM, statement={"grows": x > sp.sin(x)}), proved=CLAIM)
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [(x > sp.sin(x), "sin(x) is a sin"), (sp.Implies(x > 2, sp.Implies(x < 2, x > 7)), "an implication inside it")],
+)
+def test_a_formula_that_cannot_be_printed_fails(check, formula, words):
+    outcome = check(replace(CLAIM, statement={"grows": formula}), proved=CLAIM)
     assert outcome.verdict == "undecided"
-    assert "cannot be printed for Coq: sin(x)" in outcome.detail
+    assert words in outcome.detail

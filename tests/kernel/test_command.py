@@ -23,7 +23,7 @@ def test_the_kernel_is_evidence_in_every_output(coq, cli, tmp_path):
 
 
 def test_the_false_twin_and_a_changed_formula_of_lemma_3_1_fail(coq):
-    for name in ("Sums", "Binomial", "Draws", "Groups"):
+    for name in ("Statements", "Sums", "Binomial", "Draws", "Groups"):
         assert coq.compile(name, sources.text(name)) is None
     changed = replace(t2.CLAIM, statement={"tail_miss": common.eq(t2.chance, common.TAIL_MISS.subs(tau, tau * mu))})
     outcomes = [audit.outcome(claim, coq) for claim in (t2.CLAIM, changed, t2.CLAIM.false_twin())]
@@ -38,7 +38,7 @@ def test_the_false_twin_and_a_changed_formula_of_lemma_3_1_fail(coq):
 def test_a_failure_names_the_claim_and_the_line(coq, cli, proofs, step, words):
     (proofs / "Losses.v").write_text(f"(* One *)\nTheorem F7 : True.\nProof.\n  {step}\nQed.\n")
     run = cli("verify F7 --kernel --timeout 4")
-    (line,) = [line for line in run.out.splitlines() if line.startswith("F7: Coq")]
+    (line,) = [line for line in run.out.splitlines() if line.startswith("F7: the proof in Coq")]
     assert run.status == 1
     assert "Losses.v, line 4: " in line
     assert words in line
@@ -67,6 +67,12 @@ def test_a_claim_cannot_borrow_the_proof_of_another():
         claims.verify(replace(t2.CLAIM, id="mine"), kernel=True)
     with pytest.raises(DomainError, match="T2"):
         claims.verify([t2.CLAIM, t2.CLAIM.false_twin()], kernel=True)
+
+
+def test_a_claim_cannot_publish_another_meaning_than_the_one_that_is_checked():
+    false = replace(t2.CLAIM, notation={t2.chance: 7 + tau}, checks=lambda formulas: [], sampler=None)
+    assert "defined both in notation and in derived" in " ".join(claims.verify(false)["T2"].problems)
+    assert "both in the claim's notation and in the model" in audit.outcome(false, compiler=None).detail
 
 
 def test_every_file_is_needed_by_some_claim():

@@ -7,6 +7,7 @@ import pytest
 import sympy as sp
 
 from tailmiss.claims import builtin_claims
+from tailmiss.claims.catalog import f4
 from tailmiss.claims.catalog.common import quantity, sequence
 from tailmiss.claims.kernel import sources, statements
 from tailmiss.claims.kernel.printer import UnprintableError, conjunction
@@ -174,6 +175,11 @@ def test_no_statement_or_hypothesis_is_left_out(claim):
         assert printed(statement={key: each for key, each in claim.statement.items() if key != name}) != printed()
     for dropped in claim.hypotheses:
         assert printed(hypotheses=[each for each in claim.hypotheses if each != dropped]) != printed()
+
+
+def test_the_advantages_of_f4_are_those_in_python():
+    advantages = [f4.FOCAL, *(each.subs(f4.eps, 0) for each in f4.ADVANTAGES.values())]
+    assert set(advantages) <= set(READINGS["F4"].inputs.values())
 
 
 def test_the_manual_quotes_the_statement_and_the_count_as_they_are(root):

@@ -23,7 +23,7 @@ A = sequence("A^{+}(#1)")
 w = quantity(r"w(\mu)")
 w_focal = quantity(r"w_{\gamma}(\mu)")
 w_limit = quantity(r"\lim_{N \to \infty} w_{\text{F-GRPO}}")
-_ADVANTAGES: dict[str, Expr] = {
+ADVANTAGES: dict[str, Expr] = {
     "grpo": (1 - X / N) / (sp.sqrt(X * (N - X) / (N * (N - ddof))) + eps),
     "dr_grpo": 1 - X / N,
     "rloo": N / (N - 1) * (1 - X / N),
@@ -31,7 +31,7 @@ _ADVANTAGES: dict[str, Expr] = {
 }
 _NAMES: dict[str, str] = {"dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
 WEIGHTS = {method: quantity(rf"w_{{\text{{{name}}}}}") for method, name in _NAMES.items()}
-_FOCAL = (1 - X / N) ** gamma
+FOCAL = (1 - X / N) ** gamma
 FORMULA = sp.Sum(sp.binomial(N - 1, k) * mu**k * (1 - mu) ** (N - 1 - k) * A(k + 1), (k, 0, N - 1)) / (1 - mu)
 
 
@@ -57,8 +57,8 @@ def _checks(f: Formulas) -> Iterator[Check]:
     yield Inequality("at N = 2 the focal weight is a constant", f["pair"], f.given)
     ascent = eq(f["limit"].rhs.subs(gamma, sp.S.Half), sp.Derivative(2 * sp.sqrt(mu), mu))
     yield Identity("gamma = 1/2 ascends 2 sqrt(mu)", ascent, f.given)
-    for method, advantage in _ADVANTAGES.items():
-        focal = _FOCAL * advantage
+    for method, advantage in ADVANTAGES.items():
+        focal = FOCAL * advantage
         yield from weights.effective_weight(method, _with(focal, f["weight"].rhs), partial(focal.subs, X))
     large = [{N: 2**17, mu: m, gamma: g} for m in (0.125, 0.5, 0.875) for g in (0, 0.5, 1)]
     yield Agreement("the limit, at N = 2^17", f["limit"].rhs, effective_weight, (N, mu, gamma), large, 1e-4)
@@ -71,14 +71,14 @@ CLAIM = Claim(
     setting=(
         f"{common.INDEPENDENT} Rewards are 0 or 1, a group's advantages sum to 0, and A+(X) is that of a correct "
         "rollout when X are correct, with eps = 0. The mean policy-gradient update is w(mu) times the gradient of mu. "
-        "The subscript gamma marks it with the focal weight."
+        "The subscript gamma marks it with the focal weight. GRPO's deviation has a ddof between 0 and 1."
     ),
     on_paper="The large-N limit, which is the law of large numbers for X/N.",
     hypotheses=(mu > 0, mu < 1, N >= 2),
     derived={
         w: _mean_update(A(X)),
-        w_focal: _mean_update(_FOCAL * A(X)),
-        **{WEIGHTS[method]: _mean_update(_ADVANTAGES[method].subs(eps, 0)) for method in _NAMES},
+        w_focal: _mean_update(FOCAL * A(X)),
+        **{WEIGHTS[method]: _mean_update(ADVANTAGES[method].subs(eps, 0)) for method in _NAMES},
     },
     statement={
         "weight": eq(w, FORMULA),

@@ -9,6 +9,7 @@ import sympy as sp
 
 from tailmiss.claims.catalog import common, d1, e9, f4, f5, f8, h1, m1, m2, r1, r2, r3, r4, r6, t1, t2, t6, t7
 from tailmiss.claims.catalog.common import P, eq, quantity, sequence
+from tailmiss.claims.kernel.printer import conjunction
 from tailmiss.claims.kernel.statements import Reading
 from tailmiss.claims.ties import modes, runs
 from tailmiss.symbolic import symbols as s
@@ -68,7 +69,7 @@ def _given_count(statistic: str) -> str:
 _HAS_COUNT = "0 < chance K p N (fun g => count correct g =? k)"
 _P_POS = "mass K p (fun a => correct a && is_sampled g a)"
 _P_NEG = "mass K p (fun a => negb (correct a) && is_sampled g a)"
-_BASELINE = sequence(r"\text{mean baseline}(#1)")
+_BASELINE = sequence(r"\mathbb{E}[S_R \text{ given } #1 \text{ correct}]")
 
 
 def _over_logs(counted: Expr, estimates: dict[Expr, tuple[str, Expr]], *, of: str = "n") -> Reading:
@@ -78,8 +79,9 @@ def _over_logs(counted: Expr, estimates: dict[Expr, tuple[str, Expr]], *, of: st
     return Reading({**_POLICY, "hit": _SET}, [_IS_POLICY], {counted: "mass K p hit"}, means, further=further)
 
 
-_MEAN, _OTHER_MEAN = quantity(r"\text{mean estimate}"), quantity(r"\text{mean other estimate}")
-_ANY, _ALL, _EXACTLY = (quantity(rf"\Pr(\text{{{words}}})") for words in ("any", "all", "exactly x"))
+_MEAN = quantity(r"\text{the mean of the estimate}")
+_MEAN_OF_ANY, _MEAN_OF_ALL = (quantity(rf"\text{{the mean of the {which} estimate}}") for which in ("first", "second"))
+_ANY, _ALL, _EXACTLY = (quantity(rf"\Pr(\text{{{words} of N draws hit}})") for words in ("some", "all", "x"))
 
 
 def _with_targets(reading: Reading, events: dict[Expr, str]) -> Reading:
@@ -87,24 +89,54 @@ def _with_targets(reading: Reading, events: dict[Expr, str]) -> Reading:
     return replace(reading, quantities={**reading.quantities, **chances})
 
 
-def _weight_of(advantage: str, size: str = "N") -> str:
-    return f"effective_weight K p correct score {size} {advantage}"
+_UPDATE, _SLOPE = quantity(r"\mathbb{E}[\text{update}]"), quantity(r"\nabla \mu")
+
+
+def _of_rule(rule: str, weight: Expr, variables: dict[str, str]) -> Reading:
+    """`score` and `any_score` are the derivatives of each log-probability in two directions of the parameters.
+
+    The weight is read off along the first, in which mu changes. It then has to give the mean update along any other.
+    """
+    centred = [f"sum 1 K (fun a => p a * {each} a) = 0" for each in ("score", "any_score")]
+    return Reading(
+        {**_POLICY, "correct": _SET, "score": _SEQUENCE, "any_score": _SEQUENCE, **variables},
+        [_IS_POLICY, *centred, "mass K (fun a => p a * score a) correct <> 0"],
+        {mu: "mass K p correct"},
+        {
+            weight: f"effective_weight K p correct score N ({rule})",
+            _UPDATE: f"mean K p N (update correct ({rule}) any_score)",
+            _SLOPE: "mass K (fun a => p a * any_score a) correct",
+        },
+        further={"every direction": eq(_UPDATE, weight * _SLOPE)},
+    )
 
 
 def _centred(correct_advantage: str) -> str:
-    return _weight_of(f"(centred N (fun X => {correct_advantage}))")
+    return f"effective_weight K p correct score N (centred N ({correct_advantage}))"
 
 
-def _with_scores(variables: dict[str, str], hypotheses: list[str], **more: Any) -> Reading:
-    """`score` is the derivative of each log-probability in a direction in which mu changes."""
-    own = {**_POLICY, "correct": _SET, "score": _SEQUENCE, **variables}
-    scores = ["sum 1 K (fun a => p a * score a) = 0", "mass K (fun a => p a * score a) correct <> 0"]
-    return Reading(own, [_IS_POLICY, *scores, *hypotheses], {mu: "mass K p correct"}, **more)
+def _of_centred_rules() -> Reading:
+    """The advantages need a value in mixed groups. In an all-correct one they are 0, as 0/0 is in Coq."""
+    general = _of_rule("centred N A_plus", f4.w, {"A_plus": _SEQUENCE})
+    formulas = {"focal": f4.FOCAL, **{name: each.subs(f4.eps, 0) for name, each in f4.ADVANTAGES.items()}}
+    limit = f"(fun N => {_centred('fun X => focal N X * grpo N X')})"
+    quantities = {
+        f4.w_focal: _centred("fun X => focal N X * A_plus X"),
+        **{weight: _centred(f"{name} N") for name, weight in f4.WEIGHTS.items()},
+        f4.w_limit: f"real (Lim_seq {limit})",
+    }
+    have_values = conjunction(f"{name}_defined N X" for name in formulas)
+    return replace(
+        general,
+        variables={**general.variables, "ddof": "nat"},
+        hypotheses=[*general.hypotheses, "A_plus N = 0", "(ddof <= 1)%nat"],
+        inputs={**general.inputs, **{sequence(name)(N, f4.X): each for name, each in formulas.items()}},
+        quantities={**general.quantities, **quantities},
+        conditions=[f"(forall N X, (1 <= X < N)%nat -> {have_values})", f"ex_finite_lim_seq {limit}"],
+        covers_paper_step=True,
+    )
 
 
-_WRONG_SHARE = "(1 - INR X / INR N)"
-_SPREAD = "sqrt (INR X * (INR N - INR X) / (INR N * (INR N - ddof)))"
-_FOCAL_GRPO = f"(fun N => {_centred(f'Rpower {_WRONG_SHARE} gamma * ({_WRONG_SHARE} / {_SPREAD})')})"
 _ODDS_CHANGE = "log_odds K (after_group K eta correct (centred N A_plus) z g) i j - log_odds K z i j"
 
 _M = sp.Symbol("M", integer=True, positive=True)
@@ -127,6 +159,7 @@ READINGS = {
         {"peak": "R -> nat"},
         ["(forall tau, 0 < tau < mu -> is_peak (tail_miss_curve mu tau) (peak tau))"],
         quantities={_PEAK_SIZE(t7.tau): "INR (peak tau)"},
+        conditions=["(forall tau, 0 < tau < mu -> exists N, is_peak (tail_miss_curve mu tau) N)"],
         further={"the peak itself": eq(sp.Limit(_PEAK_SIZE(t7.tau) / _ASYMPTOTE, t7.tau, 0), 1)},
         covers_paper_step=True,
     ),
@@ -168,28 +201,13 @@ READINGS = {
         further={"model": _BASELINE(k + 1) >= _BASELINE(k)},
     ),
     "F3": Reading({"R'": _SEQUENCE, "correct": _SET}),
-    "F4": _with_scores(
-        {"A_plus": _SEQUENCE, "ddof": "R"},
-        ["A_plus N = 0", "0 <= ddof <= 1"],
-        quantities={
-            f4.w: _centred("A_plus X"),
-            f4.w_focal: _centred(f"Rpower {_WRONG_SHARE} gamma * A_plus X"),
-            f4.WEIGHTS["dr_grpo"]: _centred(_WRONG_SHARE),
-            f4.WEIGHTS["rloo"]: _centred(f"INR N / (INR N - 1) * {_WRONG_SHARE}"),
-            f4.WEIGHTS["maxrl"]: _centred(f"{_WRONG_SHARE} / (INR X / INR N)"),
-            f4.w_limit: f"real (Lim_seq {_FOCAL_GRPO})",
-        },
-        conditions=[f"ex_finite_lim_seq {_FOCAL_GRPO}"],
-        covers_paper_step=True,
-    ),
+    "F4": _of_centred_rules(),
     "F5": _with_rare(
         quantities={f5.F(gamma): "mean K p N (fun g => ind (tail_miss correct rare g) * focal_weight correct gamma g)"},
     ),
     "F7": Reading(),
-    "F8": _with_scores(
-        {"A_plus": _SEQUENCE, "A_minus": _SEQUENCE},
-        [],
-        quantities={f8.w: _weight_of("(fun is_correct => if is_correct then A_plus else A_minus)")},
+    "F8": _of_rule(
+        "fun is_correct => if is_correct then A_plus else A_minus", f8.w, {"A_plus": _SEQUENCE, "A_minus": _SEQUENCE}
     ),
     "D1": Reading(
         {"K": "nat", "z": _SEQUENCE, "correct": _SET, "A_plus": _SEQUENCE, "i": "nat", "j": "nat"},
@@ -202,7 +220,7 @@ READINGS = {
         covers_paper_step=True,
     ),
     "E1": _with_targets(
-        _over_logs(mu, {_MEAN: ("pass_N", _ANY), _OTHER_MEAN: ("pass_N'", _ALL)}),
+        _over_logs(mu, {_MEAN_OF_ANY: ("pass_N", _ANY), _MEAN_OF_ALL: ("pass_N'", _ALL)}),
         {_ANY: "has hit g", _ALL: "count hit g =? N"},
     ),
     "E2": _with_targets(_over_logs(mu, {_MEAN: ("H x", _EXACTLY)}), {_EXACTLY: "count hit g =? x"}),

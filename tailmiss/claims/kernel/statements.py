@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
-from tailmiss.claims.claim import Claim
+from tailmiss.claims.claim import Claim, defined_twice
 from tailmiss.claims.kernel import sources
 from tailmiss.claims.kernel.printer import Term, UnprintableError
 from tailmiss.claims.kernel.scope import Scope, type_of
@@ -80,12 +80,23 @@ def _wrapped(text: str) -> str:
 
 
 def _scope(claim: Claim, reading: Reading, statements: Mapping[str, Expr]) -> Scope:
+    if twice := defined_twice(claim.notation, [*reading.inputs, *reading.quantities]):
+        raise UnprintableError(f"{twice[0]} has a meaning both in the claim's notation and in the model")
     meanings = {**reading.inputs, **claim.notation, **reading.quantities}
     bound = _bound_symbols([*meanings.values(), *statements.values(), *claim.hypotheses])
     scope = Scope(sources.model_words(), reading.variables, bound)
     for abbreviation, meaning in meanings.items():
         scope.define(abbreviation, meaning)
     return scope
+
+
+def _premises(statements: Iterable[Expr]) -> Iterator[Expr]:
+    """Each has to be met by some values, or its implication would say nothing."""
+    for statement in statements:
+        if any(part.has(sp.Implies) for part in statement.args):
+            raise UnprintableError(f"{statement} has an implication inside it")
+        if isinstance(statement, sp.Implies):
+            yield statement.args[0]
 
 
 def proposition(claim: Claim, reading: Reading, name: str) -> str:
@@ -97,7 +108,7 @@ def proposition(claim: Claim, reading: Reading, name: str) -> str:
     printed = scope.printer.proposition
     hypotheses = [printed(each) for each in claim.hypotheses]
     conclusions = {key: printed(each) for key, each in statements.items()}
-    premises = [printed(each.args[0]).text for each in statements.values() if isinstance(each, sp.Implies)]
+    premises = [printed(each).text for each in _premises(statements.values())]
     signs = [line for symbol in sorted(scope.free, key=scope.name) for line in _assumed(symbol, scope.name(symbol))]
     conditions = [each for term in (*hypotheses, *conclusions.values()) for each in term.conditions]
     labelled = [f"(* {re.sub('[^A-Za-z0-9_]', ' ', key)} *) {_clause(term)}" for key, term in conclusions.items()]

@@ -14,7 +14,7 @@ from tailmiss.numeric import weights
 from tailmiss.numeric.named_rules import Method
 from tailmiss.symbolic.symbols import Expr, N, gamma, mu, tau
 
-ddof = sp.Symbol("ddof", integer=True)
+ddof = sp.Symbol("ddof", integer=True, nonnegative=True)
 eps = sp.Symbol("epsilon", nonnegative=True)
 _DEFAULTS = {"gamma": 0, "method": "grpo", "ddof": 1, "eps": 0}
 _ARGUMENTS = (N, mu, gamma, ddof, eps)
