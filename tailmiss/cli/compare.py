@@ -26,7 +26,7 @@ def compare(
     ```
     tailmiss compare base.jsonl trained.jsonl --k 1,8
     tailmiss compare validation/ validation/ --base-step 0 --other-step 500
-    tailmiss compare base/ seeds/ --seed-key @folder --by benchmark --names Base,GRPO --latex table.tex
+    tailmiss compare base/ seeds/ --seed-key @seed --by benchmark --names Base,GRPO --latex table.tex
     ```
 
     Parameters

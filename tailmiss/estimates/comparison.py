@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -148,15 +148,32 @@ def _macro(pairs: Sequence[Pair], read: Row) -> Analysis | None:
     return _analysis(mean, [{"k": k, "prompts": prompts} for k in sizes], {}, read)
 
 
+def _mixed_steps(pairs: Mapping[Any, Pair]) -> dict[str, str]:
+    """For each log whose parts end at different steps, as in an unfinished evaluation, those steps in words."""
+    found = {}
+    for side in _UNNAMED:
+        steps = {value: pair.read[side]["step"] for value, pair in pairs.items()}
+        if len(set(steps.values())) > 1:
+            found[side] = ", ".join(f"{step} for {domain.show(value)}" for value, step in steps.items())
+            warn(
+                f"the last step of the {side} log is {found[side]}, so there is no macro average; "
+                f"{option(f'{side}_step')} chooses one step for all"
+            )
+    return found
+
+
 def _part_by_part(base: Groups, other: Groups, k: Sizes, names: Sequence[str], **options: Any) -> Analysis:
     firsts, seconds = base.by_part(), other.by_part()
     if not (shared := [value for value in firsts if value in seconds]):
-        raise InputError(f"the two logs have no value of {option('by')} in common")
+        one, two = (", ".join(map(domain.show, list(values)[:3])) or "none" for values in (firsts, seconds))
+        raise InputError(f"the two logs have no value of {option('by')} in common: one has {one}, and the other {two}")
     if lone := [domain.show(value) for value in firsts | seconds if value not in shared]:
         warn(f"only one log has {', '.join(lone)}, which was left out")
     pairs = {value: paired(firsts[value], seconds[value], k, **options) for value in shared}
     each = {value: _of_pair(pair, names) for value, pair in pairs.items()}
     read = each[shared[0]].read
+    if mixed := _mixed_steps(pairs):
+        return parts.together(each, read | {side: read[side] | {"step": steps} for side, steps in mixed.items()})
     if (mean := _macro(list(pairs.values()), read)) is None:
         return parts.together(each, read)
     return replace(parts.together(parts.with_macro(each, mean), read), first_loss=mean.first_loss)

@@ -1,13 +1,16 @@
 """Prompts whose accuracy fell, and solutions that went, at a false discovery rate of 5%.
 
-A prompt's history is cut in two at every step, and Fisher's one-sided test compares the halves. The least p-value is
-multiplied by the number of cuts, which pays for the search. Benjamini and Hochberg's rule then picks the list.
+A prompt's history is cut at every step, and Fisher's one-sided test compares what follows with all that came before.
+What was learned first and lost later shows only in the last 2, 4, 8, ... steps before the cut, so those are tried too.
+Each p-value is multiplied by a factor that pays for the search. Benjamini and Hochberg's rule then picks the list.
 """
 
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -55,6 +58,8 @@ class _History:
     example: Array
     """A group of each moment."""
     track: Array
+    drawn: Array
+    """The rollouts of each moment."""
     rollouts_so_far: Array
     rollouts: Array
     cuts: Array
@@ -65,8 +70,9 @@ class _History:
         track = np.unique(groups.seed_codes * len(groups.ids) + groups.prompt, return_inverse=True)[1]
         _, example, moment = np.unique(track * (int(time.max()) + 1) + time, return_index=True, return_inverse=True)
         track = track[example]
-        so_far, in_all = _running_sums(np.bincount(moment, groups.n), _starts(track))
-        return cls(groups, time, moment, example, track, so_far, in_all, np.bincount(track)[track] - 1)
+        drawn = np.bincount(moment, groups.n)
+        so_far, in_all = _running_sums(drawn, _starts(track))
+        return cls(groups, time, moment, example, track, drawn, so_far, in_all, np.bincount(track)[track] - 1)
 
     def row(self, moment: int) -> Row:
         group = self.example[moment]
@@ -99,41 +105,75 @@ def _discoveries(p_values: Floats) -> Array:
     return order[: np.max(np.flatnonzero(passes), initial=-1) + 1]
 
 
+@dataclass(frozen=True)
+class _Sightings:
+    """The moments at which a unit, which is a prompt or a solution, had hits. They are in order of unit and time."""
+
+    history: _History
+    unit: Array
+    moment: Array
+    hits: Floats
+
+    def _windows(self) -> Iterator[tuple[Array, Floats]]:
+        """The first moment of each sighting's window, and its p-value's factor: infinite where it is not tried.
+
+        Half of the error rate goes to the whole past, and half to the shorter windows.
+        """
+        first = _starts(self.history.track)[self.history.track[self.moment]]
+        cuts = self.history.cuts[self.moment]
+        shorter = np.ceil(np.log2(np.maximum(cuts, 2))) - 1
+        yield first, cuts * np.where(shorter > 0, 2.0, 1.0)
+        for power in range(1, int(shorter.max()) + 1):
+            start = self.moment + 1 - 2**power
+            yield np.maximum(start, first), np.where(start > first, 2 * cuts * shorter, np.inf)
+
+    def tests(self, kept: float) -> Iterator[Floats]:
+        """For each kind of window: the log of each sighting's adjusted p-value, and the rates before and after it."""
+        history, places = self.history, self.unit * self.history.track.size + self.moment
+        so_far, in_all = _running_sums(self.hits, _starts(self.unit))
+        later_hits, later = in_all - so_far, (history.rollouts - history.rollouts_so_far)[self.moment]
+        after = later_hits / np.maximum(later, 1)
+        for start, factor in self._windows():
+            hits = so_far - (so_far - self.hits)[np.searchsorted(places, places - self.moment + start)]
+            rollouts = history.rollouts_so_far[self.moment] - (history.rollouts_so_far - history.drawn)[start]
+            is_decline = (after <= kept * hits / rollouts) & (later > 0)
+            logs = log_fisher_bound(hits, rollouts, hits + later_hits, rollouts + later) + np.log(np.maximum(factor, 1))
+            yield np.array([np.where(is_decline, np.minimum(logs, 0), 0), hits / rollouts, after])
+
+
 @np.errstate(under="ignore")
 def _declines(history: _History, unit: Array, moment: Array, hits: Array, kept: float) -> list[tuple[int, Row]]:
     """The sightings are in order of their unit, and then of time. Each finding comes with one of its sightings.
 
-    The best cut for a decline lies right after a sighting, so the work follows the number of those.
+    Cuts are tried right after a sighting only, so the work follows the number of those.
     """
     if not unit.size:
         return []
+    tests = _Sightings(history, unit, moment, hits.astype(np.float64)).tests(kept)
+    logs, before, after = reduce(lambda least, test: np.where(test[0] < least[0], test, least), tests)
     starts = _starts(unit)
-    hits_so_far, hits_in_all = _running_sums(hits.astype(np.float64), starts)
-    so_far, in_all = history.rollouts_so_far[moment], history.rollouts[moment]
-    logs = log_fisher_bound(hits_so_far, so_far, hits_in_all, in_all)
     best = np.lexsort((logs, unit))[starts]
-    best = best[(hits_in_all[best] >= _LEAST_SIGHTINGS) & (history.cuts[moment[best]] > 0)]
-    before = hits_so_far[best] / so_far[best]
-    after = (hits_in_all - hits_so_far)[best] / np.maximum(in_all - so_far, 1)[best]
-    is_decline = (after <= kept * before) & (so_far[best] < in_all[best])
-    p_values = np.where(is_decline, np.minimum(np.exp(logs[best]) * history.cuts[moment[best]], 1), 1)
+    best = best[(np.add.reduceat(hits, starts) >= _LEAST_SIGHTINGS) & (history.cuts[moment[best]] > 0)]
     return [
         (
-            int(best[place]),
+            sighting,
             {
-                "before": float(before[place]),
-                "after": float(after[place]),
-                "step": history.step_after(moment[best[place]]),
-                "p_value": float(p_values[place]),
+                "before": float(before[sighting]),
+                "after": float(after[sighting]),
+                "step": history.step_after(moment[sighting]),
+                "p_value": float(np.exp(logs[sighting])),
             },
         )
-        for place in _discoveries(p_values)
+        for sighting in best[_discoveries(np.exp(logs[best]))].tolist()
     ]
 
 
-def can_be_followed(groups: Groups) -> bool:
-    """Whether a prompt comes up at several times whose order is known."""
-    return groups.has_ordered_steps and bool(_History.of(groups).cuts.any())
+def followed(groups: Groups) -> int:
+    """How many prompts come up at several times whose order is known."""
+    if not groups.has_ordered_steps:
+        return 0
+    history = _History.of(groups)
+    return int(np.unique(groups.prompt[history.example[history.cuts > 0]]).size)
 
 
 def fallen_prompts(groups: Groups) -> list[Row]:

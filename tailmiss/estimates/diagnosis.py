@@ -142,6 +142,6 @@ def diagnose(
         idle=outcomes.idle_rollouts(groups, pushes),
         assumed={each: risks[logged][each][0] for each in rhos},
         unseen=_unseen_row(groups, logged, unseen, risks[logged]) if unseen else None,
-        can_be_followed=declines.can_be_followed(groups),
+        followed=declines.followed(groups),
     )
     return Analysis(rows, tables, sentences.diagnosis(own, rows, tables), groups.reading)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tailmiss._support.steps import are_in_order
 from tailmiss.numeric.domain import Array
 
 _FOR_EACH_GROUP = ("n", "c", "prompt", "step", "part", "seed", "is_flat", "modes", "mode_labels")
@@ -93,7 +94,7 @@ class Groups:
     @property
     def has_ordered_steps(self) -> bool:
         """Whether it is known which step is later. That is not so for names without numbers, such as sft and final."""
-        return len(self.steps) == 1 or all(any(map(str.isdecimal, str(step))) for step in self.steps)
+        return are_in_order(self.steps)
 
     def name_of(self, prompt: int) -> Any:
         return self.names[prompt] if self.names else self.ids[prompt] or self.texts[prompt]

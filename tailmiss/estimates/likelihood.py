@@ -84,6 +84,8 @@ def nll_rise(
     for name, array in (("trained_nll", trained), ("prompts", labels)):
         if array.shape != base.shape:
             raise DomainError(f"{name} has the shape {array.shape}, and base_nll {base.shape}: need the same")
+    if labels.dtype == object and None in labels:
+        raise DomainError("prompts has a None: need a prompt for each rollout")
     if not 0 < (share := domain.as_float("rare_share", rare_share)) < 1:
         raise domain.invalid("rare_share", rare_share, "0 < rare_share < 1")
     count = max(1, math.ceil(round(share * base.size, 9)))
@@ -93,6 +95,6 @@ def nll_rise(
         raise DomainError(f"rare_share = {share:g} leaves none of the {base.size:,} rollouts for the control")
     rises = (trained - base).ravel()
     rare, control = float(rises[is_rare].mean()), float(rises[~is_rare].mean())
-    radius = _radius(rises, is_rare, np.unique(labels.ravel(), return_inverse=True)[1])
+    radius = _radius(rises, is_rare, np.unique(labels.ravel().astype(str), return_inverse=True)[1])
     excess = rare - control
     return NllRise(rare, control, excess, excess - radius, excess + radius, int(is_rare.sum()), int((~is_rare).sum()))

@@ -131,14 +131,36 @@ def _analysis(rates: _Rates, sizes: Sequence[int], groups: Groups) -> Analysis:
     )
 
 
+def _check_seeds(groups: Groups) -> None:
+    """A seed that lacks the hard prompts, or a whole benchmark, would move the mean."""
+    if len(groups.seeds) < 2:
+        return
+    prompt = groups.prompt if groups.part is None else groups.part * len(groups.ids) + groups.prompt
+    pairs = np.unique(prompt * len(groups.seeds) + groups.seed_codes)
+    holders = np.unique(pairs // len(groups.seeds), return_counts=True)[1]
+    if partial := int(np.sum(holders < np.unique(groups.seed_codes).size)):
+        warn(
+            f"{partial:,} of {holders.size:,} prompts are missing from some seed, so the mean over seeds is of "
+            "different sets of prompts"
+        )
+
+
+def _rates_of_part(value: Any, groups: Groups, sizes: Sequence[int], drop_small: bool) -> _Rates:
+    try:
+        return _rates(groups, sizes, drop_small)
+    except DomainError as error:
+        raise DomainError(f"in {domain.show(value)}, {error}") from None
+
+
 @keeping_doubts
 def passk(groups: Groups, k: Sizes = None, *, drop_small: bool = False) -> Analysis:
     """`tailmiss.passk` for a log that has been read."""
     sizes = chosen_sizes("k", k, int(groups.n.min()))
+    _check_seeds(groups)
     if not groups.parts:
         return _analysis(_rates(groups, sizes, drop_small), sizes, groups)
     split = groups.by_part()
-    rates = {value: _rates(own, sizes, drop_small) for value, own in split.items()}
+    rates = {value: _rates_of_part(value, own, sizes, drop_small) for value, own in split.items()}
     mean = _macro(list(rates.values()), not parts.share_prompts(list(split.values())))
     each = {value: _analysis(own, sizes, groups) for value, own in rates.items()}
     return parts.together(parts.with_macro(each, _analysis(mean, sizes, groups)), groups.reading)

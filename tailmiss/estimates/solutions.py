@@ -71,6 +71,6 @@ def solutions(groups: Groups, k: Sizes = None, *, drop_small: bool = False) -> A
         for row in _rows(own, sizes)
     ]
     lost = declines.lost_solutions(groups)
-    was_searched = groups.mode_labels is not None and declines.can_be_followed(groups)
+    was_searched = groups.mode_labels is not None and declines.followed(groups) > 0
     said = sentences.solutions(rows, lost if was_searched else None, is_ordered=groups.has_ordered_steps)
     return Analysis(rows, {"lost": lost}, said, groups.reading)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tailmiss._support.steps import sort_key as sort_key_of_step
 from tailmiss._support.text import natural
 from tailmiss._support.wording import option
 from tailmiss.estimates.groups import Groups
@@ -187,18 +188,20 @@ def _identities(frame: Frame, schema: Schema, rows: Array) -> tuple[tuple[Any, .
     return _joined(ids, "\t") if ids else nothing, _joined(texts, "\t") if texts else nothing
 
 
-def _ordered(frame: Frame, names: Sequence[str], rows: Array) -> tuple[Array, tuple[Any, ...]]:
+def _sort_key(cell: Any) -> tuple[int, Any]:
+    return (0, cell or 0) if isinstance(cell, int | float | None) else (1, natural(str(cell)))
+
+
+def _ordered(
+    frame: Frame, names: Sequence[str], rows: Array, key: Callable[[Any], Any] = _sort_key
+) -> tuple[Array, tuple[Any, ...]]:
     """The place of each row's value among the sorted values, and those. Several fields make one name."""
     codes, count = combined(((frame[name].labels.codes[rows], frame[name].labels.count) for name in names), rows.size)
     firsts = rows[first_rows((codes, count))]
     found = [[frame.cell(name, row) for name in names] for row in firsts]
     cells = [row[0] if len(row) == 1 else "/".join(map(str, row)) if row else None for row in found]
-    order = sorted(range(count), key=lambda code: _sort_key(cells[code]))
+    order = sorted(range(count), key=lambda code: key(cells[code]))
     return np.argsort(order)[codes], tuple(cells[code] for code in order)
-
-
-def _sort_key(cell: Any) -> tuple[int, Any]:
-    return (0, cell or 0) if isinstance(cell, int | float | None) else (1, natural(str(cell)))
 
 
 def _sums(group: Array, numbers: Array, count: int) -> Array:
@@ -224,7 +227,7 @@ def count(frame: Frame, schema: Schema) -> Counted:
     named = (scored[name].labels for name in schema.prompt)
     prompt, firsts = _in_order_of_rows(combined(((each.codes[rows], each.count) for each in named), rows.size))
     sizes, hits = _sums(group, n[kept], rows.size), _sums(group, c[kept], rows.size)
-    step, steps = _ordered(scored, schema.step, rows)
+    step, steps = _ordered(scored, schema.step, rows, sort_key_of_step)
     groups = Groups(sizes, hits, prompt.astype(np.int64), step, steps, *_identities(scored, schema, rows[firsts]))
     groups = replace(groups, names=details.prompt_names(scored, schema, rows[firsts]))
     if schema.mode:

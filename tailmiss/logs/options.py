@@ -13,7 +13,7 @@ from tailmiss.numeric import domain
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """How to read a log. Nested fields are written with dots, and @file, @folder and @path stand for the path.
+    """How to read a log. Nested fields are written with dots, and names such as @file stand for parts of the path.
 
     Parameters
     ----------

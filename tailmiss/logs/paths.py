@@ -102,6 +102,7 @@ def fields_of(sources: Sequence[Source]) -> dict[str, Sequence[str | float | Non
     fields: dict[str, Sequence[str | float | None]] = {
         "@file": [Path(path.name.removesuffix(".gz")).stem for path in below],
         "@folder": [path.parent.as_posix() if path.parent.parts else root.name for path in below],
+        "@parent": [path.parent.name for path in paths],
         "@path": [path.as_posix() for path in below],
     }
     for name, pattern in _NUMBERS_IN_PATHS.items():

@@ -20,7 +20,8 @@ def _rates(analysis: Analysis) -> Iterator[tuple[_Entry, float]]:
     if analysis.kind not in ("passk", "table", "compare"):
         raise DomainError(f"{analysis.kind} has no LaTeX table: passk, compare and table have one")
     if analysis.kind == "compare":
-        largest = max((row["k"] for row in analysis.rows if row.get("by", MACRO) == MACRO), default=1)
+        sizes = [{row["k"] for row in part.rows} for part in analysis.apart().values()]
+        largest = max(set.intersection(*sizes), default=1)
         for side, name in zip(("base", "other"), analysis.read["names"], strict=True):
             rows = (row for row in analysis.tables["curve"] if row["k"] in (1, largest))
             yield from (((name, row.get("by"), row["k"]), row[side]) for row in rows)
@@ -44,7 +45,8 @@ def tabular(analysis: Analysis) -> str:
     def cell(run: str, part: Any) -> str:
         return " / ".join(f"{100 * rates[run, part, k]:.1f}" if (run, part, k) in rates else "--" for k in sizes)
 
-    headings = [{None: measures, MACRO: "Macro average"}.get(part) or to_tex(str(part)) for part in parts]
+    special = {None: measures if parts == [None] else "No value", MACRO: "Macro average"}
+    headings = [special.get(part) or to_tex(str(part)) for part in parts]
     lines = [
         f"% Each cell is {measures}, in percent.",
         rf"\begin{{tabular}}{{l{'c' * len(parts)}}}",

@@ -94,7 +94,8 @@ _LAYOUTS: dict[Kind, dict[str, tuple[str, Mapping[str, str | tuple[str, str]]]]]
         ),
         "tail_miss": (
             "Tail miss at assumed values of rho",
-            _SIZE | {"Assumed rho": "assumed_rho", "Tail miss": "tail_miss", **_INTERVAL},
+            {"Group size N": "n", "Correct counts": "measured"}
+            | {"Assumed rho": "assumed_rho", "Tail miss": "tail_miss", **_INTERVAL},
         ),
         "gamma": (
             "The mean focal weight, and the update's shares by success rate",
@@ -156,6 +157,9 @@ def _chosen(name: str, rows: Sequence[_Row], most: int) -> tuple[Sequence[_Row],
         return rows, ""
     if name in _RANKED:
         return rows[:most], f"the first {most} of {len(rows):,} rows"
+    if 0 < len(of_mean := [row for row in rows if row.get("by") == MACRO]) < len(rows):
+        chosen, remark = _chosen(name, of_mean, most)
+        return chosen, f"the macro average only{f'; {remark}' * bool(remark)}"
     steps = list(dict.fromkeys(row.get("step") for row in rows))
     if len(steps) > 1 and (kept := most * len(steps) // len(rows)) > 1:
         shown = {steps[round(place * (len(steps) - 1) / (kept - 1))] for place in range(kept)}

@@ -1,5 +1,7 @@
 """Comparisons across seeds and benchmarks, and what their intervals cover."""
 
+import itertools
+import json
 import math
 
 import numpy as np
@@ -101,3 +103,59 @@ def test_the_interval_over_seeds_leans_away_from_the_edge():
     symmetric = stats.t.interval(0.95, 2, row["pass_at_k"], stats.sem(counts[:, 0] / 64))
     assert row["seed_low"] < symmetric[0] - 0.02
     assert (mirrored["seed_low"], mirrored["seed_high"]) == pytest.approx((1 - row["seed_high"], 1 - row["seed_low"]))
+
+
+def _rows(place, counts):
+    return [place | {"id": prompt, "n": 8, "c": count} for prompt, count in enumerate(counts)]
+
+
+@pytest.mark.parametrize(
+    ("steps", "last"),
+    [
+        (["step500", "step1k", "step1.5k"], "step1.5k"),
+        (["epoch_0.25", "epoch_1.25", "epoch_1.5"], "epoch_1.5"),
+        (["step_9-f3a", "Step10-0b7"], "Step10-0b7"),
+        (["epoch1_step900", "epoch2_step100"], "epoch2_step100"),
+        (["qwen2.5-base", "grpo-step100", "grpo-step200"], None),
+        (["v1.9", "v1.10"], None),
+        (["step100", "step100-ema"], None),
+    ],
+)
+def test_the_last_of_named_steps(steps, last):
+    log = tm.read_log([row for step in steps[::-1] for row in _rows({"at": step}, [4] * 5)], step_key="at")
+    if last:
+        assert tm.compare(_rows({}, [2] * 5), log, 1).read["other"]["step"] == last
+    else:
+        with pytest.raises(tm.DomainError, match="have no order"):
+            tm.compare(_rows({}, [2] * 5), log, 1)
+
+
+def test_benchmarks_that_end_at_different_steps_have_no_macro_average():
+    base = [row for name in "ab" for row in _rows({"bench": name}, [2] * 5)]
+    other = [row for name, step in ("a1", "a5", "b1") for row in _rows({"bench": name, "step": int(step)}, [4] * 5)]
+    with pytest.warns(tm.TailmissWarning, match="5 for a, 1 for b"):
+        found = tm.compare(base, other, 1, by="bench")
+    assert [row["by"] for row in found.rows] == ["a", "b"]
+    assert "Macro" not in found.to_latex()
+    assert tm.compare(base, other, 1, by="bench", other_step=1).rows[-1]["by"] == "macro"
+
+
+def test_a_seed_that_lacks_prompts_is_reported():
+    rows = _rows({"seed": 0}, [8, 8, 0, 0]) + _rows({"seed": 1}, [8, 8])
+    with pytest.warns(tm.TailmissWarning, match="2 of 4 prompts are missing from some seed"):
+        tm.results_table({"run": rows}, 1, seed_key="seed")
+
+
+def test_a_run_with_one_seed_is_said_to_be_taken_as_fixed():
+    one, three = coverage.log(8, np.full(9, 4)), coverage.log(8, np.full((3, 9), 4))
+    assert "takes the base, which has one seed, as fixed" in " ".join(tm.compare(one, three, 1).sentences)
+    assert "one seed" not in " ".join(tm.compare(three, coverage.log(8, np.full((2, 9), 4)), 1).sentences)
+
+
+def test_folders_of_seeds_that_hold_folders_of_benchmarks(cli, tmp_path):
+    for seed, name in itertools.product((0, 1), ("aime", "math")):
+        (folder := tmp_path / f"seed{seed}" / name).mkdir(parents=True)
+        (folder / "results.json").write_text(json.dumps(_rows({}, [seed + len(name), 1])))
+    rows = cli("passk --k 1 --by @parent --seed-key @seed --format json", tmp_path).json["rows"]
+    assert [(row["by"], row["seeds"]) for row in rows] == [("aime", 2), ("math", 2), ("macro", 2)]
+    assert "--seed-key @seed" in cli("passk --k 1 --seed-key @folder", tmp_path).err

@@ -42,6 +42,13 @@ def test_lost_solutions_are_found_with_their_step():
         assert np.median([row["step"] for row in true]) == 12
 
 
+def test_what_was_learned_first_and_lost_later_is_found():
+    history = {"a": [0.0] * 12 + [1.0] * 8 + [0.25] * 4, "b": [0.5] * 24}
+    (row,) = tm.diagnose(history, 8, group_size=8).tables["fell"]
+    assert (row["prompt"], row["before"], row["after"], row["step"]) == ("a", 1, 0.25, 21)
+    assert row["p_value"] == pytest.approx(184 * stats.hypergeom.sf(63, 96, 72, 64), rel=0.01)
+
+
 def test_nothing_is_found_where_nothing_happened():
     logs = [tm.read_log(run(seed, 0), mode_key="way") for seed in range(120)]
     for search in (declines.lost_solutions, declines.fallen_prompts):

@@ -11,7 +11,7 @@ from tailmiss.claims.catalog import common, d1, e9, f4, f5, f8, h1, m1, m2, r1, 
 from tailmiss.claims.catalog.common import P, eq, quantity, sequence
 from tailmiss.claims.kernel.printer import conjunction
 from tailmiss.claims.kernel.statements import Reading
-from tailmiss.claims.ties import modes, runs
+from tailmiss.claims.ties import modes, runs, weights
 from tailmiss.symbolic import symbols as s
 from tailmiss.symbolic.symbols import Expr, N, gamma, j, k, mu, rho, tau
 from tailmiss.symbolic.update import GROUP_SUMS
@@ -118,7 +118,7 @@ def _centred(correct_advantage: str) -> str:
 def _of_centred_rules() -> Reading:
     """The advantages need a value in mixed groups. In an all-correct one they are 0, as 0/0 is in Coq."""
     general = _of_rule("centred N A_plus", f4.w, {"A_plus": _SEQUENCE})
-    formulas = {"focal": f4.FOCAL, **{name: each.subs(f4.eps, 0) for name, each in f4.ADVANTAGES.items()}}
+    formulas = {"focal": f4.FOCAL, **{name: each.subs(weights.eps, 0) for name, each in f4.ADVANTAGES.items()}}
     limit = f"(fun N => {_centred('fun X => focal N X * grpo N X')})"
     quantities = {
         f4.w_focal: _centred("fun X => focal N X * A_plus X"),

@@ -64,6 +64,7 @@ _CHECKS = (
     repeats.steps_that_are_turns,
     repeats.lone_rollouts,
     seeds.merged,
+    seeds.split,
     splits.files,
     splits.unused_fields,
     splits.training_and_evaluation,

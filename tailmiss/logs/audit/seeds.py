@@ -55,3 +55,14 @@ def merged(whole: Case) -> Iterator[str]:
     if name := next((name for name in (*case.unused, "@seed") if _are_merged(case, name)), None):
         what = "folders that are named as seeds" if name == "@seed" else f"different values of {name}"
         yield f"rollouts from {what} ({case.examples(name)}) were taken as one policy's; {advice(name)}"
+
+
+def split(whole: Case) -> Iterator[str]:
+    """As when the folders seed0/aime and seed0/math are taken as two seeds."""
+    frame, seed = whole.frame, whole.schema.seed
+    is_of_paths = "@seed" in frame.columns and any(name.startswith("@") for name in seed)
+    if is_of_paths and not frame.determines(["@seed"], *seed):
+        yield (
+            f"the values of {', '.join(seed)} ({whole.sample.examples(seed[0])}) were taken as seeds, but several "
+            f"name the same seed; pass {option('seed_key', '@seed')}"
+        )

@@ -55,8 +55,18 @@ def _of_changes(changes: Sequence[Row]) -> Iterator[str]:
     start = "Prompts lost, as a mean over seeds" if len(changes) > 1 else "Prompts lost"
     yield (
         f"{start}: {round(lost):,} of {changes[0]['prompts']:,}; gained: {round(gained):,}. "
-        f"Two samples of one policy would lose about {by_chance[0]:.1f} and gain {by_chance[1]:.1f}."
+        f"With the two runs' rollouts shuffled, about {by_chance[0]:.1f} would be lost and {by_chance[1]:.1f} gained."
     )
+
+
+def _of_seeds(tables: Mapping[str, list[Row]], base: str, other: str) -> Iterator[str]:
+    if "seed_low" not in tables["curve"][0]:
+        yield _ONE_SEED
+        return
+    yield _OVER_SEEDS
+    for run, name in (("base", base), ("other", other)):
+        if len({row["seed"] for row in tables["seeds"] if row["run"] == run}) < 2:
+            yield f"It takes {name}, which has one seed, as fixed. If that is a trained run too, it is too narrow."
 
 
 def comparison(rows: Sequence[Row], tables: Mapping[str, list[Row]], names: Sequence[str]) -> list[str]:
@@ -67,5 +77,5 @@ def comparison(rows: Sequence[Row], tables: Mapping[str, list[Row]], names: Sequ
         *_of_these_prompts(rows, other),
         *_of_changes(tables.get("changes", ())),
         _QUESTIONS,
-        _OVER_SEEDS if "seed_low" in tables["curve"][0] else _ONE_SEED,
+        *_of_seeds(tables, base, other),
     ]

@@ -25,7 +25,8 @@ class OwnSize:
     """The tail miss for each rho."""
     unseen: Row | None
     """The tail miss at the measured unseen mass."""
-    can_be_followed: bool
+    followed: int
+    """The prompts that come up more than once."""
 
 
 def _of_kinds(own: OwnSize) -> Iterator[str]:
@@ -43,8 +44,9 @@ def _of_kinds(own: OwnSize) -> Iterator[str]:
 def _of_tail_miss(own: OwnSize) -> str:
     if own.unseen and own.unseen["tau"] > 0:
         return (
-            f"The measured unseen correct mass is {own.unseen['tau']:.3g}, and at N = {own.size}, "
-            f"{percent(own.unseen['tail_miss'])} of groups update without a solution of that mass."
+            f"The measured unseen correct mass is {own.unseen['tau']:.3g}. If it were one solution, "
+            f"{percent(own.unseen['tail_miss'])} of groups of {own.size} would update without it; if it is several, "
+            "more would miss one of them."
         )
     rhos = sorted(rho for rho in own.assumed if rho > 0) or [0]
     least, most = rhos[0], rhos[-1]
@@ -70,9 +72,9 @@ def _of_gamma(rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
-def _of_fallen(fell: Sequence[Row]) -> str:
+def _of_fallen(fell: Sequence[Row], followed: int) -> str:
     if not fell:
-        return "No prompt's accuracy was found to fall, at a false discovery rate of 5%."
+        return f"No fall in accuracy was found among the {counted(followed, 'prompt')} seen more than once."
     prompts = list(dict.fromkeys(row["prompt"] for row in fell))
     return f"Accuracy fell on {counted(len(prompts), 'prompt')}, at a false discovery rate of 5%: {listed(prompts)}."
 
@@ -83,6 +85,6 @@ def diagnosis(own: OwnSize, rows: Sequence[Row], tables: Mapping[str, list[Row]]
         *([*_of_kinds(own), _of_tail_miss(own)] if has_groups else [_ONE_ROLLOUT]),
         *_of_other_sizes(own, rows),
         *_of_gamma(tables["gamma"]),
-        *([_of_fallen(tables["fell"])] if own.can_be_followed else []),
+        *([_of_fallen(tables["fell"], own.followed)] if own.followed else []),
         _NO_PROMISE,
     ]
