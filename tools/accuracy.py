@@ -186,8 +186,8 @@ mu - tau or 1 - rho in the tenth digit.
 
 ## Focal weights
 
-24 points for each regime, over all four methods and gamma from 0 to 3. The oracle adds up the binomial terms
-with 120 bits.
+24 points for each regime, over GRPO, Dr. GRPO, RLOO and MaxRL and gamma from 0 to 3. The oracle adds up the
+binomial terms with 120 bits.
 
 {_table({regime: weight_errors(regime, 0, 24) for regime in _WEIGHT_REGIMES})}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -99,7 +100,8 @@ class OneSubset(Kind):
 
     def seconds(self) -> float:
         computed = [quantities.QUANTITIES[TAIL_MISS], *self._further]
-        return quantities.seconds(computed, self._requests, exact.as_group_size(max(self.sizes)))
+        exact.as_group_size(max(self.sizes))
+        return quantities.seconds(computed, self._requests)
 
     def _check_length(self, fixed: Sequence[Row]) -> None:
         results = (2 + len(self._further)) * (self.flags.digits or 0)
@@ -145,12 +147,13 @@ class SeveralModes(Kind):
 
     def rows(self) -> Iterator[Row]:
         masses = self._numbers("modes")
+        present = [mass for mass, count in zip(masses, self._counts or itertools.repeat(1), strict=False) if count]
         for mu in self._numbers("mu"):
             chances = tailmiss.tail_miss_any(self.sizes, mu, masses, counts=self._counts).tolist()
             means = tailmiss.expected_modes_missed(self.sizes, mu, masses, counts=self._counts).tolist()
             fixed = {"mu": echo(mu, self.format)}
             for size, chance, mean in zip(self.sizes, chances, means, strict=True):
-                can_miss = size > 1 and min(masses) < mu < 1
+                can_miss = size > 1 and min(present, default=mu) < mu < 1
                 yield {"n": size, **fixed, "p_any": float_cell(chance, can_miss), "missed": float_cell(mean, can_miss)}
 
     def plot(self, log_y: bool) -> Plot:

@@ -92,7 +92,7 @@ def simulate(
 def predict(*, experiment: ExperimentFlags = None, seeds: int | None = None, format: Format = "table") -> None:
     """Approximate what `simulate` gives on average over seeds, without sampling.
 
-    A row whose `reliable` is no has a reason; simulate that one.
+    A row whose `reliable` is no has a reason; simulate that one. Only the objective logprob can be predicted.
 
     ```
     tailmiss predict

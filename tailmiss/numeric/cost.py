@@ -6,6 +6,7 @@ request gets the same answer everywhere.
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from tailmiss._support.wording import option
 from tailmiss.errors import LimitError
 from tailmiss.numeric import curve, multiprecision
 from tailmiss.numeric.exact import MAX_EXPONENT, Partition
+from tailmiss.numeric.weights import MAX_GROUP_SIZE
 
 MAX_SECONDS = 20.0
 QUICK_ROW = 1.5e-5
@@ -38,9 +40,9 @@ def of_reading(texts: Sequence[str]) -> float:
     return float(sum(0.7 * (digits / 1e6) ** 1.6 for digits in exponents))
 
 
-def of_row(n: int, masses: Partition, digits: int | None) -> float:
+def of_row(n: int, masses: Partition, digits: int | None, *, with_complement: bool = True) -> float:
     """P and 1 - P at one size up to n, with their text."""
-    if not digits and curve.is_quick(n, masses):
+    if not digits and curve.is_quick(n, masses, with_complement=with_complement):
         return QUICK_ROW
     bits = curve.bits_for(digits)
     fixed = 3e-4 + 3e-9 * masses.total.bit_length() + _quadratic(n.bit_length()) / 10
@@ -48,6 +50,11 @@ def of_row(n: int, masses: Partition, digits: int | None) -> float:
         return fixed + (0.2 + 0.012 * n.bit_length()) * (_quadratic(needed) + needed / 2e4 / (1 + needed / 1e5))
     bits += min(n.bit_length(), multiprecision.MAX_EXPONENT_BITS)
     return fixed + 5 * _quadratic(bits) + 5e-7 * bits
+
+
+def of_binomial_mean(n: int) -> float:
+    """One mean over a group's correct count, as in the focal tail miss and the effective weight."""
+    return 2e-4 + 3e-6 * math.sqrt(min(n, MAX_GROUP_SIZE))
 
 
 def of_modes(sizes: int, masses: int) -> float:

@@ -57,12 +57,12 @@ def _tiny(n: int, log10_keep: int, share: float) -> Decimal:
     return Decimal(f"{10 ** (fraction / _FIXED_ONE) * share:.16e}").scaleb(exponent, _ANY_EXPONENT)
 
 
-def is_quick(n: int, masses: Partition) -> bool:
-    """Whether P and 1 - P to 12 digits are sure to need no arbitrary precision, at all sizes up to n."""
+def is_quick(n: int, masses: Partition, *, with_complement: bool = True) -> bool:
+    """Whether 12 digits of P, and of 1 - P if wanted, surely need no arbitrary precision at any size up to n."""
     if not masses.small:
         return True
     least_weight = masses.total >> 900
-    has_complement = n <= 900 or masses.rare > least_weight
+    has_complement = not with_complement or n <= 900 or masses.rare > least_weight
     return n < _LARGEST_QUICK_SIZE and masses.small > least_weight and has_complement
 
 
@@ -107,3 +107,13 @@ def values(sizes: Sequence[int], masses: Partition, digits: int | None = None) -
             multiprecision.tail_miss(n, masses, bits) if p is None else p,
             multiprecision.complement(n, masses, bits) if complement is None else complement,
         )
+
+
+def chances(sizes: Sequence[int], masses: Partition, digits: int | None = None) -> Iterator[Number]:
+    """As `values`, without 1 - P, which can cost far more."""
+    if not masses.small:
+        yield from [0.0] * len(sizes)
+        return
+    rough = [(None, None)] * len(sizes) if digits else _in_float64(sizes, masses)
+    for n, (p, _) in zip(sizes, rough, strict=True):
+        yield multiprecision.tail_miss(n, masses, bits_for(digits)) if p is None else p

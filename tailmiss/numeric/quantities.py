@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ def as_mpf(ctx: Any, value: Number) -> Any:
 
 
 def _tail_miss(asked: Request) -> Iterator[Number]:
-    return (p for p, _ in curve.values(asked.sizes, asked.setting.masses, asked.digits))
+    return curve.chances(asked.sizes, asked.setting.masses, asked.digits)
 
 
 def _complement(asked: Request) -> Iterator[Number]:
@@ -48,7 +49,7 @@ def _complement(asked: Request) -> Iterator[Number]:
 
 
 def _active(asked: Request) -> Iterator[Number]:
-    return (p for p, _ in curve.values(asked.sizes, asked.setting.masses.without_rare(), asked.digits))
+    return curve.chances(asked.sizes, asked.setting.masses.without_rare(), asked.digits)
 
 
 def _ratio(top: Number, bottom: Number, digits: int | None) -> Number:
@@ -69,9 +70,9 @@ def _focal(asked: Request) -> Iterator[Number]:
     if asked.digits:
         raise DomainError(f"the focal-weighted tail miss has about 12 digits: leave out {option('digits')}")
     masses = asked.setting.masses
-    mu = domain.as_float_probabilities("mu", Fraction(masses.common, masses.kept or 1))
+    mu = domain.as_float_probabilities("(mu - tau)/(1 - tau)", Fraction(masses.common, masses.kept or 1))
     of_all, of_active = (weights.focal_tail_miss(asked.sizes, mu, 0, gamma).tolist() for gamma in (asked.gamma, 0))
-    for (p, _), weighted, active in zip(curve.values(asked.sizes, masses), of_all, of_active, strict=True):
+    for p, weighted, active in zip(curve.chances(asked.sizes, masses), of_all, of_active, strict=True):
         yield _ratio(p, active / weighted, None) if weighted else 0.0
 
 
@@ -80,7 +81,7 @@ def _of_miss(n: int, asked: Request) -> float:
 
 
 def _of_active(n: int, asked: Request) -> float:
-    return cost.of_row(n, asked.setting.masses.without_rare(), asked.digits)
+    return cost.of_row(n, asked.setting.masses.without_rare(), asked.digits, with_complement=False)
 
 
 def _of_ratio(n: int, asked: Request) -> float:
@@ -88,7 +89,7 @@ def _of_ratio(n: int, asked: Request) -> float:
 
 
 def _of_focal(n: int, asked: Request) -> float:
-    return _of_miss(n, asked) + 2e-4 + 3e-6 * math.sqrt(min(n, weights.MAX_GROUP_SIZE))
+    return _of_miss(n, asked) + cost.of_binomial_mean(n)
 
 
 TAIL_MISS = "tail-miss"
@@ -108,5 +109,16 @@ def named(names: Iterable[str]) -> dict[str, Quantity]:
     return {name: QUANTITIES[name] for name in spelled}
 
 
-def seconds(quantities: Iterable[Quantity], requests: Sequence[Request], largest: int) -> float:
-    return sum(len(asked.sizes) * each.seconds(largest, asked) for each in quantities for asked in requests)
+def _blocks(sizes: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The largest size, the next 8, the next 64 and so on: how many each block has, and its largest."""
+    falling, start, count = sorted(sizes, reverse=True), 0, 1
+    while start < len(falling):
+        yield min(count, len(falling) - start), falling[start]
+        start, count = start + count, 8 * count
+
+
+def seconds(quantities: Iterable[Quantity], requests: Sequence[Request]) -> float:
+    """The requests have the same sizes."""
+    blocks = list(_blocks(requests[0].sizes)) if requests else []
+    work = itertools.product(quantities, requests, blocks)
+    return sum(count * each.seconds(largest, asked) for each, asked, (count, largest) in work)

@@ -101,7 +101,7 @@ class Curves(Plot):
         settings = curve.settings(mus, _as_typed("tau", self.tau), _as_typed("rho", self.rho))
         requests = [Request(sizes, setting, gamma=gamma) for setting in settings]
         computed = quantities.named([quantities.TAIL_MISS, *self._shown]).values()
-        cost.check(quantities.seconds(computed, requests, sizes[-1]), "this figure")
+        cost.check(quantities.seconds(computed, requests), "this figure")
         return [row for asked in requests for row in _rows(asked, list(computed))]
 
     def _parameters(self) -> Iterator[str]:
@@ -144,6 +144,8 @@ class Curves(Plot):
             ax.set_title(notation.label(fixed, panel[0][fixed]))
             style.size_axis(ax)
             scale.apply(ax)
+            if quantity.key == "p_focal":
+                ax.set_title(f"{ax.get_title()}, {notation.label('gamma', one('gamma', self.gamma))}")
 
 
 def _rows(asked: Request, computed: Sequence[Quantity]) -> Iterator[Row]:

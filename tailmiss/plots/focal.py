@@ -10,18 +10,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tailmiss._support import methods
-from tailmiss.numeric import domain, exact, weights
+from tailmiss.numeric import cost, domain, exact, weights
 from tailmiss.plots import notation, style
 from tailmiss.plots.captions import Caption
 from tailmiss.plots.curves import Curves, drawn_sizes
 from tailmiss.plots.plot import Plot, Row, column, one, several, split
 
 _MUS = np.arange(1, 200) / 200
-_TITLES = {"grpo": "GRPO", "dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL"}
-
-
-def _title(method: str) -> str:
-    return _TITLES.get(method, method.replace("$", r"\$"))
 
 
 def _gammas(gamma: Any) -> list[float]:
@@ -101,6 +96,8 @@ class EffectiveWeight(Plot):
 
     def _compute(self) -> list[Row]:
         n = exact.as_group_size(one("n", self.n))
+        points = len(several("method", self.method)) * len(_gammas(self.gamma)) * _MUS[::2].size
+        cost.check(points * cost.of_binomial_mean(n), "this figure")
         return [
             {"method": methods.name(method), "n": n, "gamma": gamma, "mu": float(mu), "weight": float(weight)}
             for method in several("method", self.method)
@@ -125,7 +122,7 @@ class EffectiveWeight(Plot):
             for index, rows in split(panel, "gamma"):
                 label = gamma_label(rows[0]["gamma"])
                 ax.plot(column(rows, "mu"), column(rows, "weight"), label=label, **style.line(index))
-            ax.set(title=_title(panel[0]["method"]), ylabel=r"effective weight $w(\mu)$", **scale)
+            ax.set(title=notation.rule(panel[0]["method"]), ylabel=r"effective weight $w(\mu)$", **scale)
             ax.set(xlim=(0, 1), xlabel=notation.MU)
             ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
 
@@ -157,6 +154,7 @@ class FocalTailMiss(Plot):
         first = Curves(one("mu", self.mu), n=1, **rare).rows[0]
         mu, tau = (domain.as_float(key, exact.as_probability(key, first[key])) for key in ("mu", "tau"))
         sizes = drawn_sizes(self.n, 256)
+        cost.check(len(_gammas(self.gamma)) * sum(map(cost.of_binomial_mean, sizes)), "this figure")
         return [
             {"mu": first["mu"], "tau": first["tau"], "gamma": gamma, "n": n, "weighted": float(value)}
             for gamma in _gammas(self.gamma)

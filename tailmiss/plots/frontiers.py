@@ -32,7 +32,7 @@ def _variants(rows: Sequence[Row]) -> list[Variant]:
 def _label(variant: Variant, first: Variant) -> str:
     """The rule, with what sets it apart from the first line."""
     method, gamma, lr = variant
-    name = method.replace("$", r"\$").lstrip("_")
+    name = notation.rule(method)
     return ", ".join(
         [name, *[gamma_label(gamma)] * bool(gamma), *[f"learning rate ${notation.number(lr)}$"] * (lr != first[2])]
     )
@@ -89,7 +89,7 @@ class Frontier(Plot):
             ax.set(xlabel=notation.MU, ylabel=r"retained mass $M_\mathrm{ret}$")
             ax.set(title=notation.label("N", panel[0]["n"]), ylim=(-0.03, 1.03))
         if any(row.get("reliable") for row in self.rows):
-            axes[-1].plot([], [], color="0.3", label="lines: approximate prediction")
+            axes[-1].plot([], [], linestyle="", label="lines: approximate predictions")
 
 
 @dataclass(frozen=True)
@@ -130,3 +130,5 @@ class MazeFrontier(Plot):
                 ax.plot(column(rows, "pass_at_1"), column(rows, f"pass_at_{draws}"), **look)
             title = f"{notation.label('N', panel[0]['n'])}, seed {panel[0]['seed']}"
             ax.set(xlabel="pass@1", ylabel=f"pass@{draws}", title=title)
+            ax.update_datalim([(row["pass_at_1"], row[f"pass_at_{draws}"]) for row in self.rows])
+            ax.autoscale_view()

@@ -17,6 +17,7 @@ TAU = r"rare mass $\tau$"
 GROUP_SIZE = "group size $N$"
 LARGEST_PLAIN = 2**20
 _LEAST_PLAIN = 1e-4
+_RULES = {"grpo": "GRPO", "dr_grpo": "Dr. GRPO", "rloo": "RLOO", "maxrl": "MaxRL", "nsr": "NSR", "ngrpo": "NGRPO"}
 
 
 def number(value: float) -> str:
@@ -80,3 +81,11 @@ def format_ticks(axis: Axis) -> None:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_major_formatter(FuncFormatter(_plain_tick))
         axis.set_minor_formatter(NullFormatter())
+
+
+def rule(method: str) -> str:
+    """A built-in rule as papers write it, and any other by its own name."""
+    kind, _, setting = method.partition(":")
+    if kind == "pass_at_k":
+        return f"pass@{setting}"
+    return _RULES.get(method, method.replace("$", r"\$").lstrip("_"))

@@ -103,6 +103,7 @@ class MonteCarlo(Plot):
     def _parameters(self) -> Iterator[str]:
         for key in ("mu", self._rare):
             yield notation.equation(key, dict.fromkeys(row[key] for row in self.rows))
+        yield notation.span("N", column(self.rows, "n").tolist())
         yield f"{self.samples:,} groups for each marker, from the seed {self.seed}"
 
     def _draw(self, axes: Sequence[Axes]) -> None:

@@ -24,6 +24,14 @@ _LABELS = {
 }
 _SIZE_STYLES = (0, 1, 2, 4)
 """Black is kept for the lines over all sizes."""
+_WORDS = {
+    "adam": "Adam",
+    "adamw": "AdamW",
+    "sgd": "SGD",
+    "logprob": "the rollouts' log-probabilities",
+    "prob": "the rollouts' probabilities",
+    "distinct": "the probabilities of the distinct sampled actions",
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +83,8 @@ class SimulationSweep(Plot):
         found, settings = self._summary, self._summary["settings"]
         mu, tau = (notation.label(key, float(f"{found[key]:.3g}")) for key in ("mu", "tau"))
         yield f"{mu} and {tau} at step 0"
-        yield f"{settings['steps']:,} steps of {settings['optimizer']} on the objective {settings['objective']}"
+        optimizer, objective = (_WORDS.get(settings[key], settings[key]) for key in ("optimizer", "objective"))
+        yield f"{settings['steps']:,} steps of {optimizer} on {objective}"
         yield f"learning rate ${notation.number(settings['lr'])}$"
         yield notation.span("N", column(self.rows, "n").tolist())
         yield notation.equation("gamma", (row["gamma"] for row in self.rows))

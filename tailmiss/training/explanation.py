@@ -13,6 +13,7 @@ import numpy as np
 from tailmiss.numeric.domain import Floats
 
 _EPS = 1e-4
+_LARGEST_REWARD = 1e18
 _ROUNDING = 2e-6
 """How far a float32 mean can be off, as a share of the largest reward."""
 _Guess = tuple[Floats, Floats]
@@ -65,6 +66,8 @@ def unscored_reward(advantages: Floats, rewards: Floats, weights: Floats) -> flo
 
 def what_changed(advantages: Floats, rewards: Floats, weights: Floats) -> str:
     """For advantages that are not explained."""
+    if np.nanmax(np.abs(rewards), initial=0) > _LARGEST_REWARD and np.isfinite(advantages).all():
+        return f"a reward is beyond {_LARGEST_REWARD:g}, where its float32 standard deviation overflows"
     if not np.isfinite(advantages).all():
         return "its advantages are not all finite, as happens when a reward is infinite"
     totals = np.nan_to_num(weighted_sums(rewards, weights))

@@ -16,7 +16,7 @@ _MAX_LOG_RATIO = 20.0
 
 
 def _token_count(total_tokens: Any, like: Tensor) -> Tensor:
-    """A count on a device is not read back, and so not checked."""
+    """A tensor is not read back, so one that is not positive becomes NaN, and so does the loss."""
     count = arrays.constant(arrays.as_tensor("total_tokens", total_tokens))
     if count.ndim:
         raise DomainError(f"total_tokens has shape {tuple(count.shape)}: need one number")
@@ -24,7 +24,9 @@ def _token_count(total_tokens: Any, like: Tensor) -> Tensor:
         if not 0 < (count := float(count)) < math.inf:
             raise domain.invalid("total_tokens", total_tokens, "a positive number")
         return arrays.namespace(like).full_like(like, count)
-    return arrays.namespace(like).astype(arrays.as_tensor("total_tokens", count, like=like), like.dtype)
+    xp = arrays.namespace(like)
+    count = xp.astype(arrays.as_tensor("total_tokens", count, like=like), like.dtype)
+    return xp.where(count > 0, count, xp.full_like(count, math.nan))
 
 
 class _Options(TypedDict, total=False):
@@ -130,4 +132,4 @@ def policy_loss(
     if aggregation == "sequence-mean":
         totals, lengths = mean(totals, lengths), xp.astype(xp.asarray(lengths > 0), new.dtype)
     total = xp.sum(totals)
-    return mean(total, xp.sum(lengths) if total_tokens is None else _token_count(total_tokens, total))
+    return mean(total, xp.sum(lengths)) if total_tokens is None else total / _token_count(total_tokens, total)

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from tailmiss.numeric.domain import Floats
-from tailmiss.numeric.named_rules import Method
+from tailmiss.numeric.named_rules import Method, as_rule
+from tailmiss.numeric.rules import RewardRule
 from tailmiss.training import explanation, thresholds
 from tailmiss.training.advantages import focal_weight, group_advantages
 
@@ -50,6 +51,11 @@ class ScoredGroups:
     def is_separated(self) -> bool:
         return bool((self.verdicts == 0).any() and (self.verdicts == 1).any())
 
+    @property
+    def has_unjudged_group(self) -> bool:
+        """Whether a group has rewards and no verdict at all, as when the judge knows only one of two tasks."""
+        return bool((np.isnan(self.verdicts).all(axis=1) & ~np.isnan(self.totals).all(axis=1)).any())
+
     def threshold_doubt(self) -> str | None:
         scored = ~np.isnan(self.verdicts)
         is_correct = self.verdicts[scored] == 1
@@ -68,5 +74,8 @@ class ScoredGroups:
         return np.asarray(self.advantages * varies)
 
     def by_rule(self, method: Method, log_probs: Floats | None) -> Floats:
+        """A rule on rewards needs no verdict. Any other leaves out the rollouts that have none."""
+        if isinstance(as_rule(method), RewardRule):
+            return np.asarray(group_advantages(self.totals, method=method))
         totals = np.where(np.isnan(self.verdicts), np.nan, self.totals)
         return np.asarray(group_advantages(totals, method=method, correct=self.verdicts, log_probs=log_probs))

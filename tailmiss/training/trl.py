@@ -19,7 +19,7 @@ from tailmiss.errors import DomainError, MissingExtraError, TailmissWarning
 from tailmiss.numeric import domain
 from tailmiss.numeric.domain import Floats
 from tailmiss.numeric.named_rules import Method, as_rule
-from tailmiss.numeric.rules import LikelihoodRule, Rule
+from tailmiss.numeric.rules import LikelihoodRule, RewardRule, Rule
 from tailmiss.training import explanation, watching
 from tailmiss.training.arrays import Tensor, setting
 from tailmiss.training.rollout_log import RolloutLog, as_label, prompt_id
@@ -117,12 +117,16 @@ class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
         self._log = None if rollout_log is None else RolloutLog(rollout_log)
         self._scoring: _Scoring | None = None
         self._is_threshold_settled = False
+        self._has_told_of_unjudged = False
         super().__init__(*args, **kwargs)
         self._judge = self._find_judge(correctness_reward)
         if isinstance(self._rule, Rule):
             self._rule.check_size(self.num_generations)
         if self._log and self.accelerator.is_main_process:
             self.add_callback(_StartLog(self._log))
+            if self.args.remove_unused_columns:
+                message = "remove_unused_columns hides a column prompt_id, so rollout_log names prompts by a digest"
+                warnings.warn(message, TailmissWarning, stacklevel=2)
 
     def _find_judge(self, wanted: object) -> int | None:
         """The column of the reward function that decides correctness; None for the weighted sum."""
@@ -153,6 +157,7 @@ class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
             raise _unsupported("the rewards did not pass through _calculate_rewards")
         groups = self._groups(batch, scoring)
         self._check_threshold(groups)
+        self._check_judged(groups)
         weights = groups.weights(self.focal_gamma, self.focal_smoothing)
         self._watch(groups, weights, scoring)
         batch[_MARK] = batch["advantages"].new_tensor(self._own(weights))
@@ -196,6 +201,19 @@ class FocalGRPOTrainer(_GRPOTrainer):  # type: ignore[misc]
         self._is_threshold_settled = bool(doubt) or groups.is_separated
         if doubt and self.accelerator.is_main_process:
             warnings.warn(doubt, TailmissWarning, stacklevel=1)
+
+    def _check_judged(self, groups: ScoredGroups) -> None:
+        needs_verdicts = not isinstance(self._rule, RewardRule | None)
+        if self._has_told_of_unjudged or not (self.focal_gamma > 0 or needs_verdicts) or not groups.has_unjudged_group:
+            return
+        self._has_told_of_unjudged = True
+        if self.accelerator.is_main_process:
+            result = "are not trained on under this advantage_method" if needs_verdicts else "get no focal weight"
+            message = (
+                f"correctness_reward returns None for whole groups that other functions score, and those {result}; "
+                "name a function that judges every task"
+            )
+            warnings.warn(message, TailmissWarning, stacklevel=1)
 
     def _unweighted(self, groups: ScoredGroups, batch: Any) -> Floats:
         if self.advantage_method is None:

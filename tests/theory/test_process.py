@@ -43,10 +43,18 @@ def capped():
         (f"{CURVE} --n 1..512 --digits 120000", 2),
         (f"{CURVE} --n 1..1000000 --digits 50", 2),
         (f"{CURVE} --n 1..1000000 --show focal", 2),
+        (f"{CURVE} --n 1..20000,1e20 --show active --format csv", 0),
+        ("figures effective-weight --n 4000000000 --out {folder}", 2),
+        ("figures focal-tail-miss --n 4000000000..4000000400 --out {folder}", 2),
         ("curve --a 1 --b 1 --rho 0.1 --n 1..1000000", 2),
         ("peak --mu 1e-900000 --rho 0.1,0.2 --risk 0.5", 2),
     ],
 )
-def test_a_large_request_is_answered_or_refused(line, status):
-    found = run(line, capture_output=True, preexec_fn=capped, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"})
+def test_a_large_request_is_answered_or_refused(line, status, tmp_path):
+    found = run(
+        line.format(folder=tmp_path),
+        capture_output=True,
+        preexec_fn=capped,
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+    )
     assert (found.returncode, "the limit is" in found.stderr) == (status, status == 2), found.stderr

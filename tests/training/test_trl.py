@@ -173,3 +173,28 @@ def test_it_says_what_changed_in_trl(tmp_path, monkeypatch, change, words):
     monkeypatch.setattr(trl.GRPOTrainer, "_generate_and_score_completions", changed)
     with pytest.raises(ImportError, match=words):
         make(tmp_path, rewards=[brevity, solved], correctness_reward=solved).train()
+
+
+def _task(name, rewards):
+    def reward(completions, **_):
+        return rewards
+
+    reward.__name__ = name
+    return reward
+
+
+def test_a_task_that_the_judge_does_not_know(tmp_path):
+    tasks = [_task("math", [1.0, 0, 0, 0] + [None] * 4), _task("code", [None] * 4 + [1.0, 1, 1, 0])]
+
+    def of_second_task(**options):
+        trainer = make(tmp_path, rewards=tasks, correctness_reward="math", **options)
+        trainer.model.train()
+        batch = next(iter(trainer.get_train_dataloader()))
+        return trainer._generate_and_score_completions(batch)["advantages"][4:].tolist()
+
+    own = pytest.approx([0.5, 0.5, 0.5, -1.5], abs=1e-3)
+    assert of_second_task(advantage_method="grpo", focal_gamma=0) == own
+    with pytest.warns(TailmissWarning, match="get no focal weight"):
+        assert of_second_task(focal_gamma=1) == own
+    with pytest.warns(TailmissWarning, match="are not trained on"):
+        assert of_second_task(advantage_method="pass_at_k:2", focal_gamma=0) == [0] * 4

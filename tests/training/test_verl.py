@@ -160,3 +160,4 @@ def test_micro_batches_add_up(objective):
         torch.testing.assert_close(*(torch.autograd.grad(each, new, retain_graph=True) for each in (parts, whole)))
     with pytest.raises(ValueError, match="total_tokens = 0"):
         tm.policy_loss(new, old, gains, total_tokens=0)
+    assert tm.policy_loss(new, old, gains, total_tokens=torch.tensor(0)).isnan()
