@@ -117,7 +117,10 @@ def test_a_proof_file_cannot_change_what_the_symbols_mean(check):
 
 @pytest.mark.parametrize(
     ("formula", "words"),
-    [(x > sp.sin(x), "sin(x) is a sin"), (sp.Implies(x > 2, sp.Implies(x < 2, x > 7)), "an implication inside it")],
+    [
+        (x > sp.sin(x), "sin(x) has no meaning"),
+        (sp.Implies(x > 2, sp.Implies(x < 2, x > 7)), "an implication inside it"),
+    ],
 )
 def test_a_formula_that_cannot_be_printed_fails(check, formula, words):
     outcome = check(replace(CLAIM, statement={"grows": formula}), proved=CLAIM)
