@@ -188,9 +188,7 @@ def test_a_task_that_the_judge_does_not_know(tmp_path):
 
     def of_second_task(**options):
         trainer = make(tmp_path, rewards=tasks, correctness_reward="math", **options)
-        trainer.model.train()
-        batch = next(iter(trainer.get_train_dataloader()))
-        return trainer._generate_and_score_completions(batch)["advantages"][4:].tolist()
+        return first_batch(trainer)["advantages"][4:].tolist()
 
     own = pytest.approx([0.5, 0.5, 0.5, -1.5], abs=1e-3)
     assert of_second_task(advantage_method="grpo", focal_gamma=0) == own
