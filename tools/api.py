@@ -155,5 +155,8 @@ def page():
         anchor = module.__name__.replace(".", "")
         links = " · ".join(f"[{name}](#{anchor}{name.lower()})" for name in names)
         parts += [f"## {module.__name__}", module.__doc__.split(">>>")[0].strip(), links]
-        parts += [part for name in names for part in _entry(module, name)]
+        entries = [part for name in names for part in _entry(module, name)]
+        if any(part.startswith("```pycon") for part in entries if part):
+            parts += ["The examples below follow this import.", f"```python\nfrom {module.__name__} import *\n```"]
+        parts += entries
     return "\n\n".join(filter(None, parts)) + "\n"
