@@ -41,6 +41,7 @@ def tail_miss(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
 
     Examples
     --------
+    >>> import mpmath
     >>> mpmath.nstr(tail_miss(8, "2e-100000", "1e-100000"), 20)
     '8.0e-100000'
     """
@@ -68,6 +69,7 @@ def log_tail_miss(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -> Mpf:
 
     Examples
     --------
+    >>> import mpmath
     >>> mpmath.nstr(log_tail_miss(10**6, "0.5", "1e-400"), 20)
     '-1.0e-394'
     """
@@ -95,6 +97,7 @@ def tail_miss_complement(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50) -
 
     Examples
     --------
+    >>> import mpmath
     >>> mpmath.nstr(tail_miss_complement(1329, "0.5", "1e-400"), 6)
     '1.33071e-397'
     """
@@ -122,6 +125,7 @@ def active_probability(n: Exact, mu: Exact, *, digits: int = 50) -> Mpf:
 
     Examples
     --------
+    >>> import mpmath
     >>> mpmath.nstr(active_probability(3, "1/3"), 20)
     '0.66666666666666666667'
     """
@@ -148,6 +152,7 @@ def tail_miss_given_active(n: Exact, mu: Exact, tau: Exact, *, digits: int = 50)
 
     Examples
     --------
+    >>> import mpmath
     >>> mpmath.nstr(tail_miss_given_active(2, "4e-500", "1e-500"), 20)
     '0.75'
     """
