@@ -1,14 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
+# Each worker has a core, so more threads would only compete for it.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: curves test lint package trainers benchmarks regenerate pins
+# Tests start many interpreters, and each would compile SymPy, SciPy and the rest again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: curves test test-slow lint package trainers benchmarks regenerate pins
 
 curves: .venv/.core
 	$(BIN)/tailmiss figures fig1a fig3 fig5 --out out
 
 test: .venv/.dev
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.dev
+	$(PYTEST) -m slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -32,6 +32,7 @@ def test_every_parameter_and_result_is_described(name):
     assert needed <= set(api.sections(value))
 
 
+@pytest.mark.slow
 def test_a_type_checker_sees_real_types(root, tmp_path):
     (tmp_path / "user.py").write_text("""
 from fractions import Fraction

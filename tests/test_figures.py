@@ -84,6 +84,7 @@ def test_true_width_and_embedded_fonts(name, venue, inches):
     assert all("/FontFile2" in font["/DescendantFonts"][0].get_object()["/FontDescriptor"] for font in fonts)
 
 
+@pytest.mark.slow
 def test_two_runs_give_the_same_bytes_whatever_the_users_settings(tmp_path):
     (tmp_path / "rc").write_text("lines.linewidth: 9\nsavefig.bbox: tight\nfont.family: monospace\n")
     for folder, extra in (("a", {}), ("b", {"MATPLOTLIBRC": str(tmp_path / "rc"), "TZ": "Asia/Tokyo"})):

@@ -9,6 +9,8 @@ from tailmiss.claims import Claim, Twin
 from tailmiss.claims.kernel import audit, statements
 from tailmiss.claims.kernel.readings import READINGS
 
+pytestmark = pytest.mark.slow
+
 x = sp.Symbol("x", real=True)
 CLAIM = Claim(
     "Small",

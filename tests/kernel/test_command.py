@@ -12,6 +12,7 @@ from tailmiss.errors import DomainError
 from tailmiss.symbolic import mu, tau
 
 
+@pytest.mark.slow
 def test_the_kernel_is_evidence_in_every_output(coq, cli, tmp_path):
     junit, latex = tmp_path / "claims.xml", tmp_path / "appendix.tex"
     found = cli("verify F7 F2 --kernel --format json --junit", junit, "--latex", latex).json
@@ -22,6 +23,7 @@ def test_the_kernel_is_evidence_in_every_output(coq, cli, tmp_path):
     assert latex.read_text().count("holds (kernel, ") == 1
 
 
+@pytest.mark.slow
 def test_the_false_twin_and_a_changed_formula_of_lemma_3_1_fail(coq):
     for name in ("Statements", "Sums", "Binomial", "Draws", "Groups"):
         assert coq.compile(name, sources.text(name)) is None
@@ -30,6 +32,7 @@ def test_the_false_twin_and_a_changed_formula_of_lemma_3_1_fail(coq):
     assert [outcome.verdict for outcome in outcomes] == ["holds", "undecided", "undecided"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "words"),
     [("exact nothing.", "nothing was not found"), ("do 1000000000 (do 1000000 idtac).", "stopped after 4 s")],

@@ -149,6 +149,7 @@ def _proof_of(term, value):
     return f"Goal {point} {goal}. Proof. by_value. Qed.\n"
 
 
+@pytest.mark.slow
 def test_coq_and_sympy_give_random_formulas_the_same_value(coq):
     goals = list(_goals(150))
     failure = coq.compile("Same", BY_VALUE + "".join(_proof_of(*goal) for goal in goals))

@@ -45,6 +45,7 @@ def test_seeds_that_disagree_give_no_verdict():
     assert (row["low"] > 0, row["verdict"]) == (True, "cannot tell")
 
 
+@pytest.mark.slow
 def test_a_small_gain_on_every_prompt_is_real_on_these_prompts():
     rng = np.random.default_rng(0)
     mu = rng.uniform(0.2, 0.7, 30)
@@ -61,6 +62,7 @@ def test_the_variance_of_pass_at_k_is_unbiased():
     assert chances @ draws.pass_variance(np.full(10, n), c, np.array(k)) == pytest.approx(variance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "measure",
     [

@@ -81,6 +81,7 @@ def test_intervals_at_the_ends_and_over_repeated_visits():
     assert often == pytest.approx(once)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options", "thinnings"),
     [

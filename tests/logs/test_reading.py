@@ -205,6 +205,7 @@ def test_damaged_files_give_an_answer_or_a_message(name, write, read):
             assert all(n >= 1 and 0 <= c <= n for n, c in read(write(name, bytes(data))))
 
 
+@pytest.mark.slow
 def test_odd_values_in_any_field_give_a_message_or_one_answer_in_any_order(write, read):
     rng = random.Random(0)
     keys = [

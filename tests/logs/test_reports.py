@@ -37,6 +37,7 @@ def test_every_command_reports_and_exports(cli, odd_log, tmp_path):
         assert len(list((tmp_path / "f").glob(f"{figure}.*"))) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_the_report_in_a_browser(cli, odd_log, tmp_path):
     from playwright.sync_api import sync_playwright

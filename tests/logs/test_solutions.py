@@ -49,6 +49,7 @@ def test_what_was_learned_first_and_lost_later_is_found():
     assert row["p_value"] == pytest.approx(184 * stats.hypergeom.sf(63, 96, 72, 64), rel=0.01)
 
 
+@pytest.mark.slow
 def test_nothing_is_found_where_nothing_happened():
     logs = [tm.read_log(run(seed, 0), mode_key="way") for seed in range(120)]
     for search in (declines.lost_solutions, declines.fallen_prompts):

@@ -21,6 +21,7 @@ def _files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.json*") if path.name[0] != "."}
 
 
+@pytest.mark.slow
 def test_smoke_learns_and_its_logs_and_figures_need_no_flags(cli, tmp_path):
     plain, focal = cli("maze --preset smoke --k 32 --jobs 1 --format json --out", tmp_path).json["rows"]
     assert plain["warmup_pass_at_1"] == focal["warmup_pass_at_1"]
@@ -43,6 +44,7 @@ def test_smoke_learns_and_its_logs_and_figures_need_no_flags(cli, tmp_path):
     assert_clean(plots.MazeSteps(source=tmp_path))
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_bytes(cli, tmp_path, monkeypatch):
     killed, whole = tmp_path / "killed", tmp_path / "whole"
     with subprocess.Popen([sys.executable, "-m", "tailmiss", *SHORT.split(), "--out", killed]) as process:
@@ -63,6 +65,7 @@ def test_a_killed_run_resumes_to_the_same_bytes(cli, tmp_path, monkeypatch):
     assert cli(f"{SHORT} --n 4 --out", whole).refused('".[torch]"')
 
 
+@pytest.mark.slow
 def test_workers_do_not_matter(tmp_path):
     settings = grid("smoke", n=(2, 4), gamma=1, warmup_steps=60, steps=3)
     sweep(settings, tmp_path / "one", jobs=1)

@@ -76,6 +76,7 @@ def test_checks_at_points(prover, check, verdict):
     assert outcome.verdict == verdict, outcome.detail
 
 
+@pytest.mark.slow
 def test_brute_force_agrees_on_random_statements():
     results = [judge(seed) for seed in range(40)]
     assert not [result for result in results if result.startswith("UNSOUND")]

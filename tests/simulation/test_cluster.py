@@ -13,10 +13,13 @@ GIB = 2**30
 IN_THREADS = {"processes": False, "host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
 
 
+@pytest.mark.slow
 def test_a_cluster_survives_the_loss_of_a_worker():
     from distributed import Client, LocalCluster
 
     settings, killed = grid(n=4096, gamma=0, seeds=8, steps=200), []
+    # Run first, this compiles the engine once, and the workers load it from the cache.
+    alone = sweep(settings, jobs=1)
     local = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**local) as cluster, Client(cluster, set_as_default=False) as client:
         pid = next(iter(client.run(os.getpid).values()))
@@ -25,7 +28,7 @@ def test_a_cluster_survives_the_loss_of_a_worker():
             if done and not killed:
                 killed.append(os.kill(pid, signal.SIGKILL))
 
-        assert sweep(settings, scheduler=cluster.scheduler_address, progress=kill_once) == sweep(settings, jobs=1)
+        assert sweep(settings, scheduler=cluster.scheduler_address, progress=kill_once) == alone
     assert killed
 
 

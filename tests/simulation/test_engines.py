@@ -127,6 +127,7 @@ def sampled_counts(policy, n, groups):
     return np.array(rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [5, 199, 200, 3000, 100_000])
 def test_the_sampler_against_the_binomial_law_of_every_action(n):
     """The weights span five orders, so every path of the sampler is taken. False alarms: 1e-6 in all."""
@@ -152,6 +153,7 @@ def test_draws_from_a_pool_collide_as_they_should():
     assert np.mean(distinct) == pytest.approx(1000 * (1 - 0.999**1000), abs=5 * 10 / math.sqrt(300))
 
 
+@pytest.mark.slow
 def test_the_reference_sweep(reference):
     """Two seeds against the reference's mean, by a t test. Rounding to four places adds to the spread."""
     for row in reference("simulation.csv"):

@@ -10,6 +10,7 @@ from tools import random_runs
 SMALL = Policy.from_classes([(1, 2.0, True), (70, 0.5, True), (150, 0.0, False)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["runs.csv", "fresh-runs.csv"])
 def test_accuracy_and_honesty_on_random_runs(reference, name):
     score = random_runs.score(reference(name))

@@ -74,6 +74,7 @@ def test_ctrl_c_while_workers_start_gives_no_traceback(delay):
     assert process.returncode == 130
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
     (tmp_path / "kernel.py").write_text(
         "from tailmiss.simulation.fast.layout import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(21))"
@@ -88,6 +89,7 @@ def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
     assert cached.read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
 def test_a_stopped_sweep_resumes_and_leaves_no_workers(cli, tmp_path, stop):
     line = "simulate --n 4096 --gamma 0 --seeds 24 --steps 300 --jobs 2 --format json"

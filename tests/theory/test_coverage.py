@@ -154,6 +154,7 @@ def _options(function):
     return [name for name, each in inspect.signature(function).parameters.items() if each.default is not each.empty]
 
 
+@pytest.mark.slow
 def test_every_public_numeric_function_is_tied_with_each_of_its_options():
     functions = _public_functions()
     seen = _arguments_seen_by_ties(functions.values())

@@ -26,6 +26,7 @@ def test_every_reference_row(reference):
         assert tm.population_tail_miss(row["n"], row["a"], row["b"], row["rho"]) == close(row["p"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("regime", [*accuracy.MODE_REGIMES, *accuracy.POPULATION_REGIMES])
 def test_accuracy_on_fresh_points(regime):
     errors = accuracy.mode_errors if regime in accuracy.MODE_REGIMES else accuracy.population_errors

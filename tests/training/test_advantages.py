@@ -99,6 +99,7 @@ def test_the_expected_update_is_the_effective_weight(method, n, mu, gamma):
     assert update == pytest.approx(tm.effective_weight(n, mu, gamma, method=method), rel=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_compiles_as_one_graph_without_reading_values(method):
     rewards = [[1, 0, NAN, 1], [1, 1, 1, 1]]

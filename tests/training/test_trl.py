@@ -105,6 +105,7 @@ def test_a_threshold_outside_the_rewards_is_reported_once(tmp_path):
     assert sum(each.category is TailmissWarning for each in caught) == 1
 
 
+@pytest.mark.slow
 def test_two_processes(root, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

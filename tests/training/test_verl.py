@@ -89,6 +89,7 @@ print(json.dumps(found))
 """
 
 
+@pytest.mark.slow
 def test_config_alone_selects_it_in_a_fresh_process(tmp_path):
     done = subprocess.run([sys.executable, "-c", FRESH_PROCESS], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
