@@ -191,9 +191,10 @@ def test_a_task_that_the_judge_does_not_know(tmp_path):
         trainer = make(tmp_path, rewards=tasks, correctness_reward="math", **options)
         return first_batch(trainer)["advantages"][4:].tolist()
 
-    own = pytest.approx([0.5, 0.5, 0.5, -1.5], abs=1e-3)
-    assert of_second_task(advantage_method="grpo", focal_gamma=0) == own
+    assert of_second_task(advantage_method="grpo", focal_gamma=0) == pytest.approx([0.5, 0.5, 0.5, -1.5], abs=1e-3)
+    plain = first_batch(make(tmp_path, rewards=tasks, kind=trl.GRPOTrainer))["advantages"][4:].tolist()
+    assert all(plain)
     with pytest.warns(TailmissWarning, match="get no focal weight"):
-        assert of_second_task(focal_gamma=1) == own
+        assert of_second_task(focal_gamma=1) == pytest.approx(plain)
     with pytest.warns(TailmissWarning, match="are not trained on"):
         assert of_second_task(advantage_method="pass_at_k:2", focal_gamma=0) == [0] * 4
