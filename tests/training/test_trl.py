@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -188,13 +189,14 @@ def test_a_task_that_the_judge_does_not_know(tmp_path):
     tasks = [_task("math", [1.0, 0, 0, 0] + [None] * 4), _task("code", [None] * 4 + [1.0, 1, 1, 0])]
 
     def of_second_task(**options):
-        trainer = make(tmp_path, rewards=tasks, correctness_reward="math", **options)
+        trainer = make(tmp_path, rewards=tasks, **options)
         return first_batch(trainer)["advantages"][4:].tolist()
 
-    assert of_second_task(advantage_method="grpo", focal_gamma=0) == pytest.approx([0.5, 0.5, 0.5, -1.5], abs=1e-3)
-    plain = first_batch(make(tmp_path, rewards=tasks, kind=trl.GRPOTrainer))["advantages"][4:].tolist()
+    judged_by_math = partial(of_second_task, correctness_reward="math")
+    assert judged_by_math(advantage_method="grpo", focal_gamma=0) == pytest.approx([0.5, 0.5, 0.5, -1.5], abs=1e-3)
+    plain = of_second_task(kind=trl.GRPOTrainer)
     assert all(plain)
     with pytest.warns(TailmissWarning, match="get no focal weight"):
-        assert of_second_task(focal_gamma=1) == pytest.approx(plain)
+        assert judged_by_math(focal_gamma=1) == pytest.approx(plain)
     with pytest.warns(TailmissWarning, match="are not trained on"):
-        assert of_second_task(advantage_method="pass_at_k:2", focal_gamma=0) == [0] * 4
+        assert judged_by_math(advantage_method="pass_at_k:2", focal_gamma=0) == [0] * 4
